@@ -1,0 +1,188 @@
+//! Marks: the user's opinion of exact bytes. They are never verification, nor an assessor's conclusion.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::Store;
+use crate::cap::{Conclusion, Digest, words};
+use crate::model::{Blob, BlobState, Integrity, Record};
+
+words! {
+    /// What the user made of something.
+    Opinion { Rejected = "rejected", Questioned = "questioned", Checked = "checked" }
+}
+
+impl Opinion {
+    /// Its symbol, which nothing else uses.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Checked => "■",
+            Self::Questioned => "◆",
+            Self::Rejected => "⊠",
+        }
+    }
+}
+
+/// One mark.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Mark {
+    /// The record's ID, by which another version of it is recognised. A blob has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The opinion.
+    pub mark: Opinion,
+    /// The user's note.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
+    /// On a claim, the conclusion that the user chose to state.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conclusion: Option<Conclusion>,
+    /// When it was made.
+    pub marked_at: String,
+}
+
+/// Something that can be marked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    /// The digest of the bytes that the user saw. For damaged ones that is not the declared digest,
+    /// so that an opinion of them never passes to the true ones.
+    pub digest: Digest,
+    /// Its ID, if it is a record.
+    pub id: Option<String>,
+}
+
+impl From<Record<'_>> for Target {
+    fn from(record: Record<'_>) -> Self {
+        let digest =
+            if record.integrity() == Integrity::Damaged { Digest::of(record.bytes()) } else { record.digest() };
+        Self { digest, id: Some(record.id().into()) }
+    }
+}
+
+impl From<&Blob> for Target {
+    fn from(blob: &Blob) -> Self {
+        let digest = if let BlobState::Damaged(bytes) = &blob.state { bytes.digest() } else { blob.digest() };
+        Self { digest, id: None }
+    }
+}
+
+/// A mark as it bears on one version of something.
+#[derive(Clone, Copy)]
+pub enum Seen<'a> {
+    /// It was made on these very bytes.
+    Exact(&'a Mark),
+    /// It was made on another version of the record.
+    Changed(&'a Mark),
+}
+
+impl Seen<'_> {
+    /// `checked`, or `changed since it was checked`.
+    pub fn phrase(self) -> String {
+        match self {
+            Self::Exact(mark) => mark.mark.to_string(),
+            Self::Changed(mark) => format!("changed since it was {}", mark.mark),
+        }
+    }
+}
+
+/// A mark to set, or with `None` to remove.
+pub type Change = (Digest, Option<Mark>);
+
+#[derive(Default, Serialize, Deserialize)]
+struct File {
+    marks: BTreeMap<Digest, Mark>,
+}
+
+/// All of the user's marks, on every bundle.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    by_digest: BTreeMap<Digest, Mark>,
+    latest_by_id: HashMap<String, Digest>,
+}
+
+impl Marks {
+    fn new(by_digest: BTreeMap<Digest, Mark>) -> Self {
+        let mut records: Vec<_> =
+            by_digest.iter().filter_map(|(digest, mark)| Some((&mark.marked_at, mark.id.as_ref()?, *digest))).collect();
+        records.sort_unstable();
+        Self { latest_by_id: records.into_iter().map(|(_, id, digest)| (id.clone(), digest)).collect(), by_digest }
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.by_digest.is_empty()
+    }
+
+    /// The mark on exactly these bytes.
+    pub fn get(&self, digest: Digest) -> Option<&Mark> {
+        self.by_digest.get(&digest)
+    }
+
+    /// The mark on `target`, else the latest on another version of it.
+    pub fn on(&self, target: impl Into<Target>) -> Option<Seen<'_>> {
+        if self.is_empty() {
+            return None;
+        }
+        let Target { digest, id } = target.into();
+        let other = || self.get(*self.latest_by_id.get(&id?)?).map(Seen::Changed);
+        self.get(digest).map(Seen::Exact).or_else(other)
+    }
+
+    /// `9 of 16 checked, 1 questioned`.
+    pub fn progress<'a>(&self, records: impl Iterator<Item = Record<'a>>) -> String {
+        let (mut total, mut counts) = (0usize, [0; Opinion::ALL.len()]);
+        for record in records {
+            total += 1;
+            if let Some(Seen::Exact(mark)) = self.on(record) {
+                counts[mark.mark as usize] += 1;
+            }
+        }
+        let doubts = [Opinion::Questioned, Opinion::Rejected].into_iter().filter(|&it| counts[it as usize] > 0);
+        let doubts: String = doubts.map(|it| format!(", {} {it}", counts[it as usize])).collect();
+        format!("{} of {} checked{doubts}", counts[Opinion::Checked as usize], crate::cap::text::number(total))
+    }
+}
+
+/// The file that keeps marks.
+#[derive(Clone, Debug)]
+pub struct MarkStore(Store);
+
+impl MarkStore {
+    /// The store in a data folder.
+    pub fn in_folder(folder: &Path) -> Self {
+        Self(Store::new(folder.join("marks.json"), 1))
+    }
+
+    /// Reads the marks. No file means none.
+    pub fn load(&self) -> Result<Marks> {
+        self.0.load().map(|File { marks }| Marks::new(marks))
+    }
+
+    /// Fails if marks could not be saved here.
+    pub fn check_writable(&self) -> Result<()> {
+        self.0.lock().map(drop)
+    }
+
+    /// Applies the changes that `decide` makes of the marks as they are on disk now. Returns the
+    /// marks as they are then, and the changes that would undo it.
+    pub fn change(
+        &self,
+        decide: impl FnOnce(&dyn Fn(Digest) -> Option<Mark>) -> Vec<Change>,
+    ) -> Result<(Marks, Vec<Change>)> {
+        self.0.change(|File { marks }| {
+            let changes = decide(&|digest| marks.get(&digest).cloned());
+            let apply = |(digest, mark): Change| match mark {
+                Some(mark) => (digest, marks.insert(digest, mark)),
+                None => (digest, marks.remove(&digest)),
+            };
+            let mut undo: Vec<_> = changes.into_iter().map(apply).collect();
+            undo.reverse();
+            Ok((Marks::new(marks.clone()), undo))
+        })
+    }
+}

@@ -1,0 +1,362 @@
+//! What a report says. Every list is bounded, and says what it left out.
+
+use super::{Block, Cell, ChainRow, Look};
+use crate::audit::{Marks, Seen};
+use crate::cap::text;
+use crate::model::{Record, Set};
+use crate::query::chain::{self, Chain, Direction, Facts};
+use crate::query::coverage::{Claim, Comparison, Coverage, Row, State};
+use crate::query::summary::{self, Tone};
+use crate::verify::{Report, Verdict};
+
+const LISTED: usize = 200;
+const CLAIMS_IN_DETAIL: usize = 40;
+const ROWS_PER_CLAIM: usize = 60;
+const STEPS_PER_CHAIN: usize = 60;
+const MARKS: usize = 2000;
+/// Chains stop being drawn once this many records have been walked for them.
+const WALK_BUDGET: usize = 1_000_000;
+
+fn cell(look: Look, text: impl ToString) -> Cell {
+    Cell { text: text.to_string(), look }
+}
+
+fn plain(text: impl ToString) -> Cell {
+    cell(Look::Plain, text::clip(&text.to_string(), 400))
+}
+
+fn toned(tone: Tone, word: impl std::fmt::Display) -> Cell {
+    cell(Look::Tone(tone), format!("{} {word}", tone.symbol()))
+}
+
+fn state(state: State) -> Cell {
+    cell(Look::Conclusion, format!("{} {}", state.symbol(), state.phrase()))
+}
+
+fn opinion(seen: Seen<'_>) -> Cell {
+    let (Seen::Exact(mark) | Seen::Changed(mark)) = seen;
+    cell(Look::Mark, format!("{} {}", mark.mark.symbol(), seen.phrase()))
+}
+
+pub(super) fn blocks(reports: &[Report], set: &Set, coverage: &Coverage, marks: Option<&Marks>) -> Vec<Block> {
+    let mut page = Page { blocks: Vec::new(), set, marks, walked: 0 };
+    let mut worst_first: Vec<_> = reports.iter().collect();
+    worst_first.sort_by_key(|report| report.verdict());
+    for report in worst_first {
+        let (name, verdict) = (report.artifact().source.name(), report.verdict());
+        let word = if verdict == Verdict::Valid { verdict.to_string() } else { verdict.as_str().to_uppercase() };
+        page.blocks.push(Block::Banner(verdict.into(), format!("{name} is {word}. {}", summary::verdict(report))));
+    }
+    // Only a warning goes above the title.
+    let warnings = reports.iter().filter(|report| report.verdict() == Verdict::Invalid).count();
+    let title = set.title(0).unwrap_or_else(|| set.focus().source.name());
+    page.blocks.insert(warnings, Block::Heading(1, format!("Audit report: {}", text::clip(&title, 200))));
+    page.aside(match marks {
+        Some(_) => "This report includes the auditor's marks and notes. They are opinions, not verification.",
+        None => "The auditor's marks and notes were left out of this report.",
+    });
+    for report in reports.iter() {
+        page.bundle(report);
+    }
+    page.coverage(coverage);
+    page.marks(reports);
+    page.aside(format!("Written by caplens {}, which is independent of CiteArk. To check it, run caplens verify on the same bundles and compare the digests.", env!("CARGO_PKG_VERSION")));
+    page.blocks
+}
+
+struct Page<'a> {
+    blocks: Vec<Block>,
+    set: &'a Set,
+    marks: Option<&'a Marks>,
+    walked: usize,
+}
+
+impl Page<'_> {
+    fn heading(&mut self, level: usize, text: impl Into<String>) {
+        self.blocks.push(Block::Heading(level, text.into()));
+    }
+
+    fn paragraph(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    fn aside(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Aside(text.into()));
+    }
+
+    fn left_out(&mut self, count: usize, noun: &str) {
+        if count > 0 {
+            self.aside(format!(
+                "Left out for length: {}. caplens itself shows them all.",
+                text::count(count, &format!("more {noun}"))
+            ));
+        }
+    }
+
+    fn table<T>(
+        &mut self,
+        head: &'static [&'static str],
+        noun: &str,
+        limit: usize,
+        items: impl IntoIterator<Item = T>,
+        row: impl Fn(T) -> Vec<Cell>,
+    ) {
+        let mut items = items.into_iter();
+        let rows: Vec<_> = items.by_ref().take(limit).map(row).collect();
+        if !rows.is_empty() {
+            self.blocks.push(Block::Table(head, rows));
+        }
+        self.left_out(items.count(), noun);
+    }
+
+    fn bundle(&mut self, report: &Report) {
+        let artifact = report.artifact();
+        self.heading(2, format!("The bundle {}", artifact.source.name()));
+        let answer =
+            |it: summary::Answer| vec![plain(it.topic), toned(it.tone, it.word), cell(Look::Plain, it.sentence)];
+        self.table(&["Question", "Answer", "Meaning"], "", LISTED, summary::answers(report), answer);
+        let keys = report
+            .attestations
+            .iter()
+            .flat_map(|it| &it.signers)
+            .map(|signer| ("Signing key", Some(signer.key_digest)));
+        let digests = [("Artifact", artifact.digest), ("Archive", artifact.archive_digest)].into_iter().chain(keys);
+        let digests = digests.filter_map(|(name, digest)| Some((name, digest?)));
+        self.table(&["Digest of", "SHA-256"], "key", LISTED, digests, |(name, digest)| {
+            vec![plain(name), cell(Look::Code, digest)]
+        });
+        if !report.findings.is_empty() {
+            self.heading(3, "Findings");
+        }
+        self.table(&["Finding", "Cause", "Where"], "finding", LISTED, &report.findings, |it| {
+            let compared = it
+                .expected
+                .as_ref()
+                .zip(it.found.as_ref())
+                .map(|(expected, found)| format!(" (expected {expected}, found {found})"));
+            vec![
+                toned(it.severity.into(), it.code),
+                plain(format!("{}{}", it.message, compared.unwrap_or_default())),
+                cell(Look::Code, &it.location),
+            ]
+        });
+
+        self.heading(3, "What was checked");
+        self.table(&["Profile", "Result", "Rules"], "profile", LISTED, &report.profiles, |profile| {
+            let rule = |it: &crate::verify::RuleResult| {
+                if it.result == crate::verify::Check::Pass {
+                    it.rule.into()
+                } else {
+                    format!("{} ({})", it.rule, it.result)
+                }
+            };
+            let rules = if profile.rules.is_empty() {
+                "Its rules are not known.".into()
+            } else {
+                text::join(profile.rules.iter().map(rule), "; ")
+            };
+            vec![
+                plain(profile.name.map_or(&*profile.uri, |name| name.as_str())),
+                toned(profile.result.into(), profile.result),
+                cell(Look::Plain, rules),
+            ]
+        });
+        self.heading(3, "What was not checked");
+        self.paragraph("Whether any claim is true, whether the runs took place as recorded, and who holds the signing keys. Previews and other attachments are covered by no signature.");
+        let blobs = artifact
+            .blobs
+            .iter()
+            .filter(|blob| blob.verified().is_none())
+            .map(|blob| (format!("The bytes of a blob that is {}", blob.state_word()), blob.digest()));
+        let links = artifact
+            .manifest
+            .iter()
+            .flat_map(|it| &it.links)
+            .filter(|link| report.set.position(link.artifact_digest).is_none());
+        let links = links
+            .map(|link| (format!("An artifact that it {}, which was not open", link.verb()), link.artifact_digest));
+        self.table(&["Not seen", "SHA-256"], "item", LISTED, links.chain(blobs), |(what, digest)| {
+            vec![plain(what), cell(Look::Code, digest)]
+        });
+    }
+
+    fn coverage(&mut self, coverage: &Coverage) {
+        self.heading(2, "Claims");
+        self.paragraph(format!(
+            "{}. These are the conclusions of the bundles' own assessors, not of caplens.",
+            coverage.tally()
+        ));
+        if !self.set.is_sound() {
+            self.paragraph("No claim has a known state: a record is missing or damaged, or a bundle was left out, and it could hold the assessment that disagrees.");
+        }
+        // Where not all can be shown, those with leads and those that are contested go first.
+        let mut claims: Vec<_> = coverage.claims.iter().collect();
+        if claims.len() > CLAIMS_IN_DETAIL {
+            claims.sort_by_key(|claim| (claim.leads.is_empty(), claim.state));
+        }
+        self.table(&["State", "Claim", "Assessments", "Leads"], "claim", LISTED, &claims, |claim| {
+            let leads = if claim.leads.is_empty() { plain("none") } else { toned(Tone::Unknown, claim.leads.len()) };
+            vec![state(claim.state), plain(&claim.record.label), plain(claim.conclusions()), leads]
+        });
+        for claim in claims.iter().take(CLAIMS_IN_DETAIL) {
+            self.claim(claim);
+        }
+        self.left_out(claims.len().saturating_sub(CLAIMS_IN_DETAIL), "detailed claim");
+        for (heading, records) in [
+            ("Hypotheses, proposed and not assessed", &coverage.hypotheses),
+            ("The source's own assessments, not counted", &coverage.source_assessments),
+        ] {
+            if !records.is_empty() {
+                self.heading(3, heading);
+                self.table(&["Statement"], "statement", LISTED, records, |it| vec![plain(&it.label)]);
+            }
+        }
+    }
+
+    fn claim(&mut self, claim: &Claim) {
+        self.heading(
+            3,
+            format!("{} {}: {}", claim.state.symbol(), claim.state.phrase(), text::clip(&claim.record.label, 400)),
+        );
+        if let Some(it) = &claim.disposition {
+            self.paragraph(format!("{}. {}", it.brief(), it.reason.as_deref().unwrap_or_default()));
+        }
+        self.table(&["Lead", "What was seen"], "lead", ROWS_PER_CLAIM, &claim.leads, |lead| {
+            vec![cell(Look::Tone(Tone::Unknown), format!("⚑ {}", lead.code)), plain(&lead.message)]
+        });
+        self.table(
+            &["Conclusion", "Procedure", "Assessor", "Remarks and limitations"],
+            "assessment",
+            ROWS_PER_CLAIM,
+            &claim.assessments,
+            |it| {
+                let remarks = it
+                    .remarks()
+                    .chain(it.commitment.map(|it| it.phrase().into()))
+                    .chain(it.limitations.iter().take(20).cloned());
+                vec![
+                    state(it.state()),
+                    plain(it.label()),
+                    plain(it.assessor.as_ref().map_or("not stated", |it| &it.label)),
+                    plain(text::join(remarks, " · ")),
+                ]
+            },
+        );
+        let found = |row: &'_ Row| {
+            (0..row.values.len()).filter(|&index| row.values[index].value.is_some()).map(Some).collect::<Vec<_>>()
+        };
+        let lines = claim.measurements.iter().flat_map(|row| {
+            Some(found(row))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(vec![None])
+                .into_iter()
+                .map(move |index| (row, index))
+        });
+        self.table(
+            &["ID", "Reported", "Found", "Judgment", "Recomputed"],
+            "value",
+            ROWS_PER_CLAIM,
+            lines,
+            |(row, index)| {
+                let it = index.map(|index| &row.values[index]);
+                let number = |value: Option<&crate::model::Quantity>, absent| {
+                    value.map_or(plain(absent), |value| cell(Look::Code, text::clip(&value.to_string(), 60)))
+                };
+                let comparison = it.and_then(|it| it.comparison.as_ref()).map(Comparison::outcome);
+                let by = it.and_then(|it| it.assessment).map(|index| claim.assessments[index].label().to_owned());
+                let facts = [comparison, it.and_then(|it| it.basis).map(|it| it.to_string()), by].into_iter().flatten();
+                let judgment = it.and_then(|it| it.judgment).map_or(plain(""), |judgment| state(judgment.into()));
+                vec![
+                    plain(row.id.as_ref().unwrap_or(&row.metric)),
+                    number(row.reported.as_ref(), "none"),
+                    number(it.and_then(|it| it.value.as_ref()), "not measured"),
+                    judgment,
+                    plain(text::join(facts, " · ")),
+                ]
+            },
+        );
+        match self.set.by_digest(claim.record.digest) {
+            Some(record) if self.walked < WALK_BUDGET => self.chain(record, claim),
+            _ => self.aside("Its evidence chain was left out for length."),
+        }
+    }
+
+    fn chain(&mut self, record: Record<'_>, claim: &Claim) {
+        let chain = Chain::new(record, Direction::Upstream);
+        self.walked += chain.records().count();
+        let progress = self.marks.map(|marks| marks.progress(chain.records().map(|key| self.set.get(key))));
+        self.heading(
+            4,
+            format!("Evidence chain: {}", progress.unwrap_or_else(|| text::count(chain.records().count(), "record"))),
+        );
+        let count = chain.steps.len().min(STEPS_PER_CHAIN);
+        let row = |(step, lanes): (&chain::Step, Vec<String>)| {
+            let records: Vec<_> = step.records.iter().map(|&key| self.set.get(key)).collect();
+            let (kind, label) = chain::caption(&records);
+            ChainRow { lanes, kind, label: text::clip(&label, 120).into(), remarks: self.remarks(&records, claim) }
+        };
+        let rows = chain.steps.iter().zip(chain.lanes(0..count)).map(row).collect();
+        self.blocks.push(Block::Chain(rows));
+        self.left_out(chain.steps.len() - count, "step");
+    }
+
+    fn remarks(&self, records: &[Record<'_>], claim: &Claim) -> Vec<Cell> {
+        let mut remarks = Vec::new();
+        if !records[0].is_available() {
+            remarks.push(toned(Tone::from(records[0].integrity()), records[0].integrity()));
+        }
+        if let [only] = records {
+            remarks.extend(only.conclusion().map(|it| state(it.into())));
+            remarks.extend(only.status().map(plain));
+            remarks.extend(self.marks.and_then(|marks| marks.on(*only)).map(opinion));
+        } else if let Some(marks) = self.marks.filter(|marks| records.iter().any(|&record| marks.on(record).is_some()))
+        {
+            remarks.push(cell(Look::Mark, marks.progress(records.iter().copied())));
+        }
+        remarks.extend(records[0].basis().map(plain));
+        remarks.extend(Facts::bytes_of_all(records).map(|(tone, words)| toned(tone, words)));
+        let causes = |lead: &&crate::query::coverage::Lead| {
+            lead.records.first().is_some_and(|first| records.iter().any(|it| it.digest() == first.digest))
+        };
+        let codes = crate::model::distinct(claim.leads.iter().filter(causes).map(|lead| lead.code));
+        remarks.extend(codes.into_iter().map(|code| cell(Look::Tone(Tone::Unknown), format!("⚑ {}", code.headline()))));
+        remarks
+    }
+
+    /// Only marks on what is in these bundles: the user's others are no business of the reader's.
+    fn marks(&mut self, reports: &[Report]) {
+        let Some(marks) = self.marks else { return };
+        self.heading(2, "The auditor's marks");
+        let records = crate::model::distinct(
+            reports.iter().flat_map(|report| report.set.records_in(0)).filter(|&record| marks.on(record).is_some()),
+        );
+        let on_records = records.into_iter().filter_map(|record| {
+            Some((marks.on(record)?, format!("{}: {}", record.role_name(), record.label()), record.digest()))
+        });
+        let blobs = reports.iter().flat_map(|report| &report.artifact().blobs);
+        let on_blobs = blobs
+            .filter_map(|blob| Some((marks.on(blob)?, format!("blob: {}", blob.descriptor.media_type), blob.digest())));
+        let mut all: Vec<_> = on_records.chain(on_blobs).collect();
+        all.sort_by_cached_key(|(Seen::Exact(mark) | Seen::Changed(mark), label, digest)| {
+            (mark.mark, label.clone(), *digest)
+        });
+        all.dedup_by_key(|(_, _, digest)| *digest);
+        if all.is_empty() {
+            self.paragraph("Nothing in these bundles has been marked.");
+        }
+        self.table(&["Mark", "On", "Note", "When"], "mark", MARKS, all, |(seen, label, digest)| {
+            // A note on another version was written about other bytes, perhaps in another audit.
+            let exact = if let Seen::Exact(mark) = seen { Some(mark) } else { None };
+            let conclusion =
+                exact.and_then(|mark| mark.conclusion).map(|it| format!("The auditor's own conclusion: {it}. "));
+            let note = format!("{}{}", conclusion.unwrap_or_default(), exact.map_or("", |mark| &mark.note));
+            let day = exact.and_then(|mark| mark.marked_at.get(..10)).unwrap_or_default();
+            vec![
+                opinion(seen),
+                plain(format!("{} ({})", text::clip(&label, 200), digest.short())),
+                cell(Look::Note, note),
+                cell(Look::Code, day),
+            ]
+        });
+    }
+}

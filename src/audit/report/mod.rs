@@ -1,0 +1,102 @@
+//! An audit report for someone without caplens: one content, as HTML or as Markdown.
+
+mod content;
+mod html;
+mod markdown;
+mod picture;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::Marks;
+use crate::query::coverage::Coverage;
+use crate::query::summary::Tone;
+use crate::verify::Report;
+
+/// How a report is written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// One self-contained page, with no scripts and no outside resources.
+    Html,
+    /// Markdown with tables.
+    Markdown,
+}
+
+impl Format {
+    /// The format that a file name asks for.
+    pub fn of(path: &Path) -> Option<Self> {
+        match &*path.extension()?.to_str()?.to_lowercase() {
+            "html" | "htm" => Some(Self::Html),
+            "md" | "markdown" => Some(Self::Markdown),
+            _ => None,
+        }
+    }
+}
+
+/// Writes the report on some bundles that were opened together. `None` leaves the marks out.
+pub fn write(out: &mut dyn Write, format: Format, reports: &[Report], marks: Option<&Marks>) -> io::Result<()> {
+    // An invalid bundle has no part in the set, so coverage comes from a valid one if there is any.
+    let Some(focus) = reports.iter().min_by_key(|report| report.verdict() == crate::verify::Verdict::Invalid) else {
+        return Ok(());
+    };
+    let mut coverage = Coverage::new(&focus.set);
+    coverage.search_sources(&focus.set, &crate::bundle::Meter::default())?;
+    let blocks = content::blocks(reports, &focus.set, &coverage, marks);
+    match format {
+        Format::Html => html::write(out, &blocks),
+        Format::Markdown => markdown::write(out, &blocks),
+    }
+}
+
+/// A part of a report. Its text is raw: each format escapes it.
+enum Block {
+    Heading(usize, String),
+    Banner(Tone, String),
+    Paragraph(String),
+    /// What was left out, and other small print.
+    Aside(String),
+    Table(&'static [&'static str], Vec<Vec<Cell>>),
+    Chain(Vec<ChainRow>),
+}
+
+#[derive(Clone)]
+struct Cell {
+    text: String,
+    look: Look,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Plain,
+    Code,
+    Tone(Tone),
+    Conclusion,
+    Mark,
+    /// The user's own words: never cut, and with their line breaks.
+    Note,
+}
+
+impl Cell {
+    /// The text as it is shown, escaped by `escape`, with `<br>` for a note's line breaks.
+    fn escaped(&self, escape: fn(&str) -> String) -> String {
+        match self.look {
+            Look::Note => {
+                crate::cap::text::join(self.text.lines().map(|line| escape(&crate::cap::text::visible(line))), "<br>")
+            }
+            _ => escape(&shown(&self.text)),
+        }
+    }
+}
+
+struct ChainRow {
+    /// The line with the step's dot, then any in which lanes join or part.
+    lanes: Vec<String>,
+    kind: String,
+    label: String,
+    remarks: Vec<Cell>,
+}
+
+/// Bundle text as a report shows it: bounded, and with nothing hidden in it.
+fn shown(text: &str) -> String {
+    crate::cap::text::visible(&crate::cap::text::clip(text, 1500)).into()
+}

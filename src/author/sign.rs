@@ -1,0 +1,108 @@
+//! Keys and attestations.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use ed25519_dalek::Signer as _;
+use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
+use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
+use serde_json::{Value, json};
+
+use super::{Invalid, publish};
+use crate::bundle::Output;
+use crate::cap::{Digest, PublicKey, Version, dsse, is_identifier, json, layout, names};
+use crate::export::files::Files;
+use crate::verify::{Code, Report};
+
+/// An Ed25519 private key.
+pub struct SigningKey(ed25519_dalek::SigningKey);
+
+impl SigningKey {
+    /// A fresh key from the system's random source.
+    pub fn generate() -> Result<Self> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed).map_err(|error| anyhow!("the system gave no random bytes: {error}"))?;
+        Ok(Self::from_seed(&seed))
+    }
+
+    /// The key that these secret bytes stand for.
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        Self(ed25519_dalek::SigningKey::from_bytes(seed))
+    }
+
+    /// Reads PKCS#8 PEM, as OpenSSL writes it.
+    pub fn from_pem(pem: &str) -> Result<Self> {
+        ensure!(PublicKey::parse(pem).is_err(), "this is a public key; signing needs the private one");
+        ensure!(!pem.contains("ENCRYPTED"), "the key is encrypted; decrypt it with `openssl pkey` first");
+        let key = ed25519_dalek::SigningKey::from_pkcs8_pem(pem.trim()).ok();
+        key.map(Self).context("this is not an Ed25519 private key in PKCS#8 PEM; make one with `caplens keygen`")
+    }
+
+    /// The public half.
+    pub fn public(&self) -> PublicKey {
+        self.0.verifying_key().into()
+    }
+
+    /// Writes the key so that only its owner can read it, and its public half.
+    pub fn save(&self, private: &Output, public: &Output) -> Result<()> {
+        // Without the public key, as OpenSSL writes it: older versions cannot read the other form.
+        let pem = KeypairBytes { secret_key: self.0.to_bytes(), public_key: None }.to_pkcs8_pem(LineEnding::LF);
+        private.write_secret(pem.map_err(|error| anyhow!("cannot encode the key: {error}"))?.as_bytes())?;
+        Ok(public.write(|file| file.write_all(self.public().pem().as_bytes()))?)
+    }
+
+    /// Adds an attestation for `artifact` to `files`, under a name that no other has.
+    pub fn attest(&self, files: &mut Files<'_>, artifact: Digest, version: Version, statement: &Statement) {
+        let actor = statement
+            .actor
+            .as_ref()
+            .map(|actor| if is_identifier(actor) { json!({"ref": actor}) } else { json!({"name": actor}) });
+        let mut predicate = json!({"createdAt": statement.time, "role": statement.role});
+        if let Some(actor) = actor {
+            predicate["actor"] = actor;
+        }
+        let payload = json::canonical(&json!({
+            "_type": dsse::STATEMENT_TYPE,
+            "subject": [{"name": layout::MANIFEST, "digest": {"sha256": artifact.hex()}}],
+            "predicateType": version.predicate_type(),
+            "predicate": predicate,
+        }));
+        let (key, signature) = (self.public(), self.0.sign(&dsse::pae(dsse::PAYLOAD_TYPE, &payload)));
+        let file: Value = json!({
+            "mediaType": version.media_type("attestation"),
+            "envelope": {
+                "payloadType": dsse::PAYLOAD_TYPE,
+                "payload": STANDARD.encode(payload),
+                "signatures": [{"keyid": key.digest(), "sig": STANDARD.encode(signature.to_bytes())}],
+            },
+            names::VERIFICATION_MATERIAL: {"publicKey": key.pem(), "publicKeyDigest": key.digest()},
+        });
+        let stem = format!("attestations/{}", key.digest().short());
+        let mut paths = [format!("{stem}.json")].into_iter().chain((2..).map(|number| format!("{stem}-{number}.json")));
+        let path = paths.find(|path| !files.has(path)).unwrap_or_default();
+        files.add_bytes(path, format!("{file:#}\n").into_bytes());
+    }
+}
+
+/// What a signer says of themselves.
+pub struct Statement {
+    /// An Agent's ID, another URI, or a name.
+    pub actor: Option<String>,
+    /// In what capacity they sign.
+    pub role: String,
+    /// When, in RFC 3339.
+    pub time: String,
+}
+
+/// Writes a bundle again with one more attestation. Its digest and its other files stay.
+pub fn sign(report: &Report, key: &SigningKey, statement: &Statement, output: &Output) -> Result<Report> {
+    // A public bundle is invalid until it is signed; whatever else it lacks stops the result.
+    let errors: Vec<_> =
+        report.findings.iter().filter(|it| it.is_error() && it.code != Code::ProfilePublicBundle).cloned().collect();
+    let artifact = report.artifact();
+    let identity = artifact.digest.zip(artifact.version()).filter(|_| errors.is_empty());
+    let (digest, version) = identity.ok_or(Invalid(errors))?;
+    let mut files = Files::of(&report.set);
+    key.attest(&mut files, digest, version, statement);
+    publish(output, |archive| Ok(files.write_archive(archive).map(drop)?))
+}

@@ -1,0 +1,106 @@
+//! Bytes: gzip, tar, folders, limits, and reading a file again after the pass has gone by it.
+//!
+//! Nothing here knows what a record is, and nothing is extracted.
+
+mod ahead;
+mod archive;
+mod fault;
+mod folder;
+mod gzip;
+pub mod limits;
+mod output;
+mod path;
+mod source;
+mod store;
+mod stored;
+mod tar;
+mod write;
+
+use std::io::{self, BufRead};
+
+pub use fault::{Fault, FaultKind};
+pub use output::{Folder, Output};
+pub use path::check_path;
+pub use source::{Meter, Source};
+pub use store::Store;
+pub use stored::{Locator, Recorder, Stored, StoredReader};
+pub use write::{ArchiveWriter, Content};
+
+use crate::cap::Digest;
+
+/// A regular file met during the pass.
+pub struct File<'a> {
+    /// Its safe path, without a leading `./`.
+    pub path: &'a str,
+    /// Its length, as declared before its bytes.
+    pub size: u64,
+    /// Its bytes. What is left unread is skipped.
+    pub body: &'a mut dyn BufRead,
+    /// How to find it again.
+    pub locator: &'a Locator,
+}
+
+/// Receives what a pass finds.
+pub trait Visitor {
+    /// Takes a file. An error ends the pass; a [`Fault`] as the error is reported as one.
+    fn file(&mut self, file: File<'_>) -> io::Result<()>;
+    /// Takes something wrong or notable about the container.
+    fn fault(&mut self, fault: Fault);
+}
+
+/// How a pass ended.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    /// Every entry was seen, so what was not met is not there.
+    pub complete: bool,
+    /// The digest of the archive file, if there is one and it was read to its end.
+    pub archive_digest: Option<Digest>,
+}
+
+/// Reads `source` once, front to back. With `seekable`, files can be read again at any offset.
+///
+/// # Errors
+/// Only when reading fails or `meter` is cancelled. A damaged bundle is a [`Fault`].
+pub fn read(source: &Source, seekable: bool, meter: &Meter, visitor: &mut dyn Visitor) -> io::Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let result = match source {
+        Source::Path(root) if root.is_dir() => folder::read(root, meter, visitor, &mut outcome),
+        _ => archive::read(source, seekable, meter, visitor, &mut outcome),
+    };
+    if let Err(error) = result {
+        visitor.fault(error.downcast()?);
+    }
+    Ok(outcome)
+}
+
+/// Hands all of `reader` to `each`, buffer by buffer, without copying.
+pub fn drain(reader: &mut dyn BufRead, mut each: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    loop {
+        let bytes = reader.fill_buf()?;
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let length = bytes.len();
+        each(bytes)?;
+        reader.consume(length);
+    }
+}
+
+/// `Read::read` for a type that is a `BufRead` at heart.
+fn read_buffered(reader: &mut impl BufRead, into: &mut [u8]) -> io::Result<usize> {
+    let length = io::Read::read(&mut reader.fill_buf()?, into)?;
+    reader.consume(length);
+    Ok(length)
+}
+
+/// Reads a file that a person saved, such as a draft or a key, as text. A byte order mark decides
+/// the encoding; without one it is UTF-8.
+pub fn read_text(reader: impl io::Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    io::Read::read_to_end(&mut reader.take(limits::DOCUMENT + 1), &mut bytes)?;
+    Fault::check_size("the file", bytes.len() as u64, limits::DOCUMENT)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+    }
+}

@@ -1,0 +1,74 @@
+//! A JSON file of the user's own, with a version number: trusted keys, marks, recent bundles.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Output;
+
+/// A file that is replaced whole or not at all. One that is damaged or newer is never written to.
+#[derive(Clone, Debug)]
+pub struct Store {
+    path: PathBuf,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Store {
+    /// The file at `path`, in this version of its format.
+    pub fn new(path: PathBuf, version: u32) -> Self {
+        Self { path, version }
+    }
+
+    /// Reads it. No file is an empty one.
+    pub fn load<T: DeserializeOwned + Default>(&self) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let read = || {
+            let text = super::read_text(fs::File::open(&self.path)?)?;
+            let Header { version } = serde_json::from_str(&text).context("it is damaged")?;
+            ensure!(version == self.version, "it is version {version}, which needs a newer caplens");
+            serde_json::from_str(&text).context("it is damaged")
+        };
+        if !self.path.exists() {
+            return Ok(T::default());
+        }
+        read().with_context(|| format!("cannot read {}, which was left as it is", self.path.display()))
+    }
+
+    /// Reads, changes and writes it under a lock, so that two programs lose nothing of each other's.
+    pub fn change<T: Serialize + DeserializeOwned + Default, R>(
+        &self,
+        change: impl FnOnce(&mut T) -> Result<R>,
+    ) -> Result<R> {
+        let _lock = self.lock()?;
+        let mut content = self.load()?;
+        let result = change(&mut content)?;
+        let versioned = Versioned { version: self.version, content };
+        // Through a link, as dotfile managers make them, the file itself is what gets replaced.
+        let path = self.path.canonicalize().unwrap_or(self.path.clone());
+        Output::new(path, true)?.write_secret((serde_json::to_string_pretty(&versioned)? + "\n").as_bytes())?;
+        Ok(result)
+    }
+
+    /// Takes the lock, which also shows that the folder can be written to.
+    pub fn lock(&self) -> Result<fs::File> {
+        let lock = || {
+            fs::create_dir_all(self.path.parent().unwrap_or(Path::new(".")))?;
+            let file = fs::File::create(self.path.with_extension("lock"))?;
+            file.lock().map(|()| file)
+        };
+        lock().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}

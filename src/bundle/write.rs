@@ -1,0 +1,126 @@
+//! Writing tar+gzip: streamed, on every core, and the same bytes for the same files.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Write};
+
+use crossbeam_channel::{Receiver, bounded};
+use flate2::write::DeflateEncoder;
+use flate2::{Compression, Crc};
+
+use super::Stored;
+
+/// Pieces are compressed apart and joined into one gzip member, as pigz does. Their size is
+/// fixed, so the output does not depend on the number of cores.
+const PIECE: usize = 1 << 20;
+const PIECES_IN_FLIGHT: usize = 8;
+const LEVEL: Compression = Compression::new(4);
+const GZIP_HEADER: &[u8] = b"\x1f\x8b\x08\0\0\0\0\0\0\xff";
+const LAST_EMPTY_BLOCK: &[u8] = b"\x03\0";
+
+/// Bytes of a known length that can be streamed, any number of times.
+pub trait Content {
+    /// The length.
+    fn size(&self) -> u64;
+    /// Lends a reader of the bytes to `read`.
+    fn lend(&self, read: &mut dyn FnMut(&mut dyn BufRead) -> io::Result<()>) -> io::Result<()>;
+}
+
+impl Content for Stored {
+    fn size(&self) -> u64 {
+        Stored::size(self)
+    }
+
+    fn lend(&self, read: &mut dyn FnMut(&mut dyn BufRead) -> io::Result<()>) -> io::Result<()> {
+        read(&mut self.reader())
+    }
+}
+
+impl Content for Cow<'_, [u8]> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn lend(&self, read: &mut dyn FnMut(&mut dyn BufRead) -> io::Result<()>) -> io::Result<()> {
+        read(&mut &self[..])
+    }
+}
+
+/// Writes an archive whose entries have no owner and no time.
+pub struct ArchiveWriter<W: Write>(tar::Builder<Gzip<W>>);
+
+impl<W: Write> ArchiveWriter<W> {
+    /// Starts an archive.
+    pub fn new(mut output: W) -> io::Result<Self> {
+        output.write_all(GZIP_HEADER)?;
+        Ok(Self(tar::Builder::new(Gzip { output, piece: Vec::new(), in_flight: VecDeque::new(), crc: Crc::new() })))
+    }
+
+    /// Adds a file of `size` bytes.
+    pub fn add(&mut self, path: &str, size: u64, body: &mut dyn BufRead) -> io::Result<()> {
+        let mut header = tar::Header::new_gnu();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_size(size);
+        header.set_mode(0o644);
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(0);
+        self.0.append_data(&mut header, path, body)
+    }
+
+    /// Ends the archive.
+    pub fn finish(self) -> io::Result<W> {
+        let mut gzip = self.0.into_inner()?;
+        gzip.send_piece(0)?;
+        let trailer = [LAST_EMPTY_BLOCK, &gzip.crc.sum().to_le_bytes(), &gzip.crc.amount().to_le_bytes()];
+        gzip.output.write_all(&trailer.concat())?;
+        Ok(gzip.output)
+    }
+}
+
+struct Gzip<W> {
+    output: W,
+    piece: Vec<u8>,
+    in_flight: VecDeque<Receiver<io::Result<Vec<u8>>>>,
+    crc: Crc,
+}
+
+impl<W: Write> Gzip<W> {
+    /// Hands the piece to a worker, then writes finished ones until only `pending` are left.
+    fn send_piece(&mut self, pending: usize) -> io::Result<()> {
+        let piece = std::mem::replace(&mut self.piece, Vec::with_capacity(PIECE));
+        self.crc.update(&piece);
+        let (done, result) = bounded(1);
+        rayon::spawn(move || drop(done.send(deflate(&piece))));
+        self.in_flight.push_back(result);
+        while self.in_flight.len() > pending
+            && let Some(oldest) = self.in_flight.pop_front()
+        {
+            self.output.write_all(&oldest.recv().map_err(io::Error::other)??)?;
+        }
+        Ok(())
+    }
+}
+
+/// Deflate blocks that end on a byte and are not final, so that more can follow.
+fn deflate(piece: &[u8]) -> io::Result<Vec<u8>> {
+    let mut encoder = DeflateEncoder::new(Vec::with_capacity(piece.len() / 2), LEVEL);
+    encoder.write_all(piece)?;
+    encoder.flush()?;
+    Ok(std::mem::take(encoder.get_mut()))
+}
+
+impl<W: Write> Write for Gzip<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.piece.len() == PIECE {
+            self.send_piece(PIECES_IN_FLIGHT)?;
+        }
+        let taken = &bytes[..bytes.len().min(PIECE - self.piece.len())];
+        self.piece.extend_from_slice(taken);
+        Ok(taken.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! JSON from a bundle. One scan checks RFC 8785 form and indexes the values, without copying them.
+
+mod node;
+mod scan;
+mod stream;
+mod write;
+
+use std::fmt;
+
+pub use node::{Kind, Node};
+pub use scan::{Document, Tape};
+pub use stream::split_array;
+pub use write::write_visible;
+
+/// The deepest nesting that is read.
+pub const MAX_DEPTH: usize = 128;
+
+/// The RFC 8785 bytes of `value`.
+pub fn canonical(value: &serde_json::Value) -> Vec<u8> {
+    // A `Value` has string keys and finite numbers, so writing it to memory cannot fail.
+    serde_json_canonicalizer::to_vec(value).unwrap_or_default()
+}
+
+/// `key` as one segment of a JSON pointer.
+pub fn pointer_segment(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// Why bytes are not JSON that can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// Not UTF-8.
+    Encoding,
+    /// The text stops inside a value.
+    Incomplete,
+    /// Not JSON at this byte.
+    Syntax(usize),
+    /// Nested deeper than [`MAX_DEPTH`].
+    TooDeep,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Encoding => f.write_str("it is not UTF-8"),
+            Self::Incomplete => f.write_str("its JSON stops before it is complete"),
+            Self::Syntax(at) => write!(f, "it is not JSON (at byte {at})"),
+            Self::TooDeep => write!(f, "its JSON nests deeper than the limit of {MAX_DEPTH}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// How readable JSON departs from RFC 8785.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// A byte order mark at the start.
+    Bom,
+    /// Whitespace between tokens.
+    Whitespace,
+    /// Whitespace after the value.
+    FinalNewline,
+    /// Keys out of UTF-16 order.
+    KeyOrder,
+    /// One key twice in an object.
+    DuplicateKey,
+    /// An escape where RFC 8785 writes the character, or writes it otherwise.
+    Escape,
+    /// Half of a surrogate pair.
+    LoneSurrogate,
+    /// A number that is not the shortest spelling of a double.
+    Number,
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bom => "it starts with a byte order mark (BOM), as some editors save files",
+            Self::Whitespace => "it is pretty-printed, as an editor or formatter leaves it",
+            Self::FinalNewline => "it has a final newline, as an editor leaves it",
+            Self::KeyOrder => "its keys are not sorted by UTF-16 code units",
+            Self::DuplicateKey => "an object has a duplicate key, which readers resolve differently",
+            Self::Escape => "a string has an escape that RFC 8785 does not write",
+            Self::LoneSurrogate => "a string has a lone surrogate, which is not Unicode",
+            Self::Number => "a number is not the shortest spelling of a double, or no double holds it",
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! What every command shares: the flags, the user's keys, and opening bundles.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use crossbeam_channel::{RecvTimeoutError, bounded};
+
+use super::Status;
+use super::args::{Destination, OptionalDestination, Shared};
+use super::out::{Out, tell};
+use crate::bundle::{Meter, Output, Source};
+use crate::cap::{PublicKey, text};
+use crate::home::Home;
+use crate::verify::{Opener, Options, Report, Trust, Verdict};
+
+pub struct Context {
+    pub flags: Shared,
+    pub home: Home,
+    pub out: Out,
+}
+
+/// A bundle that a command will not answer from.
+#[derive(Debug)]
+pub struct Refused(pub String);
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refused {}
+
+/// Reads a public key from a file, or from the argument itself. Returns a name for it too.
+pub fn read_key(argument: &str) -> Result<(String, PublicKey)> {
+    let path = Path::new(argument);
+    if path.exists() {
+        let key = PublicKey::parse(&read_text(path)?).with_context(|| path.display().to_string())?;
+        return Ok((path.file_stem().unwrap_or_default().to_string_lossy().into(), key));
+    }
+    match PublicKey::parse(argument) {
+        Ok(key) => Ok((format!("key {}", key.digest().short()), key)),
+        // The argument is not echoed: it may be a secret.
+        Err(error @ crate::cap::KeyError::Private) => Err(error.into()),
+        Err(error) => Err(anyhow!("{}: there is no such file, and {error}", text::clip(argument, 60))),
+    }
+}
+
+/// A text file of the user's, or standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let reader: std::io::Result<Box<dyn std::io::Read>> = match path.to_str() {
+        Some("-") => Ok(Box::new(std::io::stdin())),
+        _ => std::fs::File::open(path).map(|file| Box::new(file) as _),
+    };
+    reader.and_then(crate::bundle::read_text).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// An output, unless it would replace one of the command's own `inputs`.
+fn output(path: &Path, force: bool, inputs: &[&PathBuf]) -> Result<Output> {
+    let real = path.canonicalize().ok();
+    let overwritten = inputs
+        .iter()
+        .find(|input| real.as_ref().is_some_and(|real| input.canonicalize().is_ok_and(|input| input == *real)));
+    if let Some(input) = overwritten {
+        bail!("{} is being read, and caplens never changes what it reads; choose another name", input.display());
+    }
+    Ok(Output::new(path, force)?)
+}
+
+impl Destination {
+    pub fn open(&self, inputs: &[&PathBuf]) -> Result<Output> {
+        output(&self.output, self.force, inputs)
+    }
+}
+
+impl OptionalDestination {
+    /// `None` means standard output.
+    pub fn file(&self, inputs: &[&PathBuf]) -> Result<Option<Output>> {
+        self.output
+            .as_ref()
+            .filter(|path| path.as_os_str() != "-")
+            .map(|path| output(path, self.force, inputs))
+            .transpose()
+    }
+}
+
+/// Loads each bundle and judges it by itself.
+pub fn each_alone(opener: &Opener, sources: impl IntoIterator<Item = impl Into<Source>>) -> Result<Vec<Report>> {
+    sources.into_iter().map(|source| with_progress(&opener.options.meter, || opener.alone(&source.into()))).collect()
+}
+
+impl Context {
+    /// The stored keys and those of `--trust`.
+    pub fn trust(&self) -> Result<Trust> {
+        let mut trust = self.home.trust()?;
+        for argument in &self.flags.trust {
+            let (name, key) = read_key(argument)?;
+            trust.add(name, key);
+        }
+        Ok(trust)
+    }
+
+    pub fn opener(&self, seekable: bool) -> Result<Opener> {
+        for folder in &self.flags.blobs {
+            ensure!(folder.is_dir(), "--blobs {}: there is no such folder", folder.display());
+        }
+        let options = Options { seekable, blob_folders: self.flags.blobs.clone(), ..Options::default() };
+        Ok(Opener { trust: self.trust()?, options, require_trusted: self.flags.require_trusted })
+    }
+
+    /// The reports of `paths`, opened as one set with the `--with` bundles.
+    pub fn open_set(&self, paths: &[PathBuf]) -> Result<Vec<Report>> {
+        let opener = self.opener(true)?;
+        let all = each_alone(&opener, paths.iter().chain(&self.flags.with))?;
+        Ok(all[..paths.len()].iter().map(|report| opener.among(report, &all)).collect())
+    }
+
+    /// The report of the first of `paths` in their set. None of them may be invalid.
+    pub fn open_valid(&self, paths: &[PathBuf]) -> Result<Report> {
+        let reports = self.open_set(paths)?;
+        reports.iter().try_for_each(refuse_invalid)?;
+        reports.into_iter().next().context("no bundle was given")
+    }
+}
+
+/// Refuses an invalid bundle, and warns of an incomplete one.
+pub fn refuse_invalid(report: &Report) -> Result<()> {
+    let path = report.artifact().source.path().display();
+    let cause =
+        || report.findings.first().map(|finding| format!("{}: {}", finding.code, finding.message)).unwrap_or_default();
+    match report.verdict() {
+        Verdict::Valid => {}
+        Verdict::Incomplete => tell(format!("{path} is incomplete ({})", cause())),
+        Verdict::Invalid => {
+            return Err(
+                Refused(format!("{path} is invalid ({}). `caplens verify` lists all that is wrong", cause())).into()
+            );
+        }
+    }
+    Ok(())
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Valid => Self::Success,
+            Verdict::Invalid => Self::Invalid,
+            Verdict::Incomplete => Self::Incomplete,
+        }
+    }
+}
+
+/// Runs `work`, with a bar on standard error if that is a terminal and the work takes a while.
+pub fn with_progress<T>(meter: &Meter, work: impl FnOnce() -> T) -> T {
+    if !std::io::stderr().is_terminal() {
+        return work();
+    }
+    let (running, finished) = bounded::<()>(0);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let style =
+                indicatif::ProgressStyle::with_template("verifying {wide_bar} {bytes} of {total_bytes}, {eta} left");
+            let bar = indicatif::ProgressBar::no_length()
+                .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()));
+            while finished.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
+                let (done, total) = meter.bytes();
+                bar.set_length(total.max(done));
+                bar.set_position(done);
+            }
+            bar.finish_and_clear();
+        });
+        let _running = running;
+        work()
+    })
+}

@@ -1,0 +1,88 @@
+//! The command line. Results go to standard output, progress and errors to standard error.
+
+mod args;
+mod context;
+mod coverage;
+mod explore;
+mod graph;
+mod identity;
+mod make;
+mod out;
+mod small;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::author::Invalid;
+use crate::bundle::Source;
+use crate::home::Home;
+use args::{Cli, Command};
+use context::{Context, Refused};
+use out::{Out, tell};
+
+/// Exit statuses. With several bundles the first in this order wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Failed,
+    Invalid,
+    Incomplete,
+    Success,
+}
+
+/// The definition of the commands.
+pub fn command() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}
+
+/// Runs the program with the process's arguments.
+pub fn run() -> ExitCode {
+    let Cli { command, explorer, shared } = Cli::parse();
+    let mut context = Context { flags: shared, home: Home::of_user(), out: Out::new() };
+    let result = match command {
+        Some(command) if explorer.bundles.is_empty() => dispatch(&mut context, command),
+        Some(_) => Err(anyhow::anyhow!("the command goes before the bundle, as in `caplens verify BUNDLE`")),
+        None => explore::bundles(&mut context, &explorer),
+    };
+    let flushed = context.out.flush();
+    let status = result.and_then(|status| Ok(flushed.map(|()| status)?)).unwrap_or_else(|error| {
+        let exists =
+            error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == std::io::ErrorKind::AlreadyExists);
+        tell(format!("{error:#}{}", if exists { "; choose another name, or pass --force" } else { "" }));
+        if error.is::<Refused>() || error.is::<Invalid>() { Status::Invalid } else { Status::Failed }
+    });
+    ExitCode::from(match status {
+        Status::Success => 0,
+        Status::Invalid => 1,
+        Status::Failed => 2,
+        Status::Incomplete => 3,
+    })
+}
+
+fn dispatch(context: &mut Context, command: Command) -> Result<Status> {
+    match command {
+        Command::Demo { save: Some(folder), force, .. } => explore::save_demo(context, &folder, force),
+        Command::Demo { save: None, screen, .. } => explore::demo(context, &screen),
+        Command::Verify(bundles) => verify::run(context, &bundles.paths.iter().map(Source::from).collect::<Vec<_>>()),
+        Command::Coverage(args) => coverage::run(context, &args),
+        Command::Graph(args) => graph::run(context, &args),
+        Command::Cat { bundle, name, record, destination } => small::cat(context, &bundle, &name, record, &destination),
+        Command::Trust(command) => small::trust(context, &command),
+        Command::Explain { code } => small::explain(context, code.as_deref()),
+        Command::Lineage(args) => identity::lineage(context, &args),
+        Command::Identity(command) => identity::identity(context, &command),
+        Command::Build { draft, key, destination } => make::build(context, &draft, key.as_deref(), &destination),
+        Command::Pack { folder, destination } => make::pack(context, &folder, &destination),
+        Command::Unpack { bundle, destination } => make::unpack(context, &bundle, &destination),
+        Command::Keygen(destination) => make::keygen(context, &destination),
+        Command::Sign(args) => make::sign(context, args),
+        Command::Import { source, key, destination } => make::import(context, &source, key.as_deref(), &destination),
+        Command::Export(args) => make::export(context, &args),
+        Command::Report(args) => make::report(context, &args),
+        Command::Completions { shell } => small::completions(context, shell),
+        Command::Man { save } => small::man(context, save.as_deref()),
+    }
+}

@@ -1,0 +1,123 @@
+//! Standard output. All text passes `visible` here, and a closed pipe is quiet.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::cap::text;
+use crate::query::coverage::State;
+use crate::query::summary::Tone;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+
+pub fn tone_style(tone: Tone) -> Style {
+    match tone {
+        Tone::Verified => AnsiColor::Green.on_default(),
+        Tone::Failed => AnsiColor::Red.on_default().bold(),
+        Tone::Unknown => WARN,
+        Tone::Plain => PLAIN,
+        Tone::Pending | Tone::Absent => DIM,
+    }
+}
+
+pub fn state_style(state: State) -> Style {
+    match state {
+        State::Supports => AnsiColor::Blue.on_default(),
+        State::Challenges | State::Contradicts | State::Mixed => AnsiColor::Magenta.on_default(),
+        State::Unknown => WARN,
+        State::Inconclusive | State::NotAssessed => PLAIN,
+    }
+}
+
+pub struct Out {
+    writer: io::BufWriter<io::Stdout>,
+    colour: bool,
+    /// Set on a terminal, where prose wraps.
+    width: Option<usize>,
+    closed: bool,
+}
+
+impl Out {
+    pub fn new() -> Self {
+        let stdout = io::stdout();
+        let colour = anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never;
+        let width = stdout.is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+        let width = width.map(|(columns, _)| usize::from(columns).clamp(60, 120));
+        Self { writer: io::BufWriter::with_capacity(64 << 10, stdout), colour, width, closed: false }
+    }
+
+    /// The reader has gone, so there is no need to produce more.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Writes part of a line.
+    pub fn part(&mut self, style: Style, content: impl Display) -> io::Result<&mut Self> {
+        let style = if self.colour { style } else { PLAIN };
+        write!(self, "{style}{}{style:#}", text::visible(&content.to_string()))?;
+        Ok(self)
+    }
+
+    /// Ends a line.
+    pub fn line(&mut self, style: Style, content: impl Display) -> io::Result<()> {
+        self.part(style, content)?.write_all(b"\n")
+    }
+
+    /// Ends a line that is at column `indent`, and wraps under that column.
+    pub fn prose(&mut self, indent: usize, style: Style, content: &str) -> io::Result<()> {
+        let content = text::visible(content);
+        let Some(width) = self.width else { return self.line(style, content) };
+        let options = textwrap::Options::new(width.saturating_sub(indent).max(20)).break_words(false);
+        let options = options
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for (index, line) in textwrap::wrap(&content, options).into_iter().enumerate() {
+            self.part(PLAIN, " ".repeat(if index == 0 { 0 } else { indent }))?.line(style, line)?;
+        }
+        Ok(())
+    }
+
+    /// A whole indented paragraph.
+    pub fn paragraph(&mut self, indent: usize, style: Style, content: &str) -> io::Result<()> {
+        self.part(PLAIN, " ".repeat(indent))?.prose(indent, style, content)
+    }
+
+    /// One JSON value on one line.
+    pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
+        crate::cap::json::write_visible(self, value)?;
+        self.write_all(b"\n")
+    }
+
+    fn unless_closed(&mut self, result: io::Result<()>) -> io::Result<()> {
+        self.closed = result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        if self.closed { Ok(()) } else { result }
+    }
+}
+
+impl Write for Out {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.closed {
+            let result = self.writer.write_all(bytes);
+            self.unless_closed(result)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.closed {
+            return Ok(());
+        }
+        let result = self.writer.flush();
+        self.unless_closed(result)
+    }
+}
+
+/// Tells the user something on standard error, which may be closed.
+pub fn tell(message: impl Display) {
+    writeln!(io::stderr(), "caplens: {}", text::visible(&message.to_string())).ok();
+}

@@ -1,0 +1,81 @@
+//! The coverage table as CSV.
+
+use std::io::{self, Write};
+
+use crate::cap::{decimal, text};
+use crate::query::coverage::{Cell, Claim, Coverage, Row};
+
+const COLUMNS: [&str; 19] = [
+    "claim_id",
+    "claim",
+    "state",
+    "leads",
+    "measurement_id",
+    "metric",
+    "reported",
+    "unit",
+    "assessment",
+    "conclusion",
+    "value",
+    "value_unit",
+    "basis",
+    "target",
+    "tolerance",
+    "tolerance_unit",
+    "difference",
+    "within_tolerance",
+    "judgment",
+];
+
+/// Writes a line for each value, and one for each claim or measurement that has none.
+pub fn write_csv(writer: &mut dyn Write, coverage: &Coverage) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(writer);
+    csv.write_record(COLUMNS)?;
+    let owned = coverage.claims.iter().map(|claim| (Some(claim), &claim.measurements));
+    for (claim, rows) in owned.chain(coverage.shared.iter().map(|shared| (None, &shared.measurements))) {
+        for row in at_least_one(rows) {
+            for cell in at_least_one(row.map_or(&[], |row| &row.values)) {
+                csv.write_record(line(claim, row, cell).map(|field| inert(&field.unwrap_or_default())))?;
+            }
+        }
+    }
+    csv.flush()
+}
+
+fn at_least_one<T>(items: &[T]) -> impl Iterator<Item = Option<&T>> {
+    items.iter().map(Some).chain(items.is_empty().then_some(None))
+}
+
+fn line(claim: Option<&Claim>, row: Option<&Row>, cell: Option<&Cell>) -> [Option<String>; COLUMNS.len()] {
+    let assessment = claim.zip(cell.and_then(|cell| cell.assessment)).map(|(claim, index)| &claim.assessments[index]);
+    let (reported, value) = (row.and_then(|row| row.reported.as_ref()), cell.and_then(|cell| cell.value.as_ref()));
+    let comparison = cell.and_then(|cell| cell.comparison.as_ref());
+    [
+        claim.map(|it| it.record.id.clone()),
+        Some(claim.map_or("(shared by several claims)".into(), |it| it.record.label.clone())),
+        claim.map(|it| it.state.to_string()),
+        claim.map(|it| text::join(crate::model::distinct(it.leads.iter().map(|lead| lead.code)), " ")),
+        row.and_then(|it| it.id.clone()),
+        row.map(|it| it.metric.clone()),
+        reported.map(|it| it.decimal.clone()),
+        reported.and_then(|it| it.unit.clone()),
+        assessment.map(|it| it.label().into()),
+        assessment.map(|it| it.state().to_string()),
+        value.map(|it| it.decimal.clone()),
+        value.and_then(|it| it.unit.clone()),
+        cell.and_then(|it| it.basis).map(|it| it.to_string()),
+        comparison.map(|it| it.target.decimal.clone()),
+        comparison.map(|it| it.tolerance.decimal.clone()),
+        comparison.and_then(|it| it.tolerance.unit.clone()),
+        comparison.and_then(|it| it.difference.clone()),
+        comparison.map(|it| it.within.map_or("not recomputed".into(), |within| within.to_string())),
+        cell.and_then(|it| it.judgment).map(|it| it.to_string()),
+    ]
+}
+
+/// A field that no spreadsheet runs as a formula. A plain negative number is not one.
+fn inert(field: &str) -> String {
+    let field = text::visible(field);
+    let starts_formula = field.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if starts_formula && !decimal::is_decimal(&field) { format!("'{field}") } else { field.into() }
+}

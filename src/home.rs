@@ -1,0 +1,46 @@
+//! Where the user's own files are kept.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::audit::{MarkStore, Marks};
+use crate::verify::{Trust, TrustStore};
+
+/// The user's config and data folders. A system without a home has neither.
+#[derive(Clone, Debug, Default)]
+pub struct Home {
+    /// For trusted keys and `config.toml`.
+    pub config: Option<PathBuf>,
+    /// For marks and recent bundles.
+    pub data: Option<PathBuf>,
+}
+
+impl Home {
+    /// Where this system keeps such things.
+    pub fn of_user() -> Self {
+        let folders = directories::ProjectDirs::from("", "", "caplens");
+        Self {
+            config: folders.as_ref().map(|it| it.config_dir().into()),
+            data: folders.as_ref().map(|it| it.data_dir().into()),
+        }
+    }
+
+    pub(crate) fn trust_store(&self) -> Result<TrustStore> {
+        self.config.as_deref().map(TrustStore::in_folder).context("there is no home folder to keep trusted keys in")
+    }
+
+    pub(crate) fn mark_store(&self) -> Result<MarkStore> {
+        self.data.as_deref().map(MarkStore::in_folder).context("there is no home folder to keep marks in")
+    }
+
+    /// The stored marks; none if there is nowhere to store them.
+    pub fn marks(&self) -> Result<Marks> {
+        self.mark_store().map_or_else(|_| Ok(Marks::default()), |store| store.load())
+    }
+
+    /// The stored keys; none if there is nowhere to store them.
+    pub fn trust(&self) -> Result<Trust> {
+        self.trust_store().map_or_else(|_| Ok(Trust::default()), |store| store.load())
+    }
+}

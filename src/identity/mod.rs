@@ -1,0 +1,12 @@
+//! Are two descriptions of one work, dataset, repository or person? Offline and deterministic,
+//! with discrete verdicts and no scores.
+
+mod link;
+mod normalize;
+mod resolve;
+pub mod sources;
+mod wording;
+
+pub use link::{Evidence, link};
+pub use normalize::normalize;
+pub use resolve::{Description, Identifier, Resolution, Verdict, resolve};

@@ -1,0 +1,56 @@
+//! Read, verify and query CAP (CiteArk Artifact Protocol) bundles.
+//!
+//! Intact bytes, a valid signature, a trusted signer and a supported claim are four different
+//! facts. They have four types here, and nothing converts one into another.
+//!
+//! ```
+//! use caplens::query::coverage::{Coverage, State};
+//! use caplens::query::walk;
+//! use caplens::verify::{Report, Trusted, Verdict};
+//!
+//! // Any path will do in place of the demo.
+//! let report = Report::open(caplens::demo::sources().remove(0))?;
+//! assert_eq!(report.verdict(), Verdict::Valid);
+//! assert_eq!(report.answers.trust, Trusted::Untrusted);
+//! assert_eq!(Coverage::new(&report.set).claims[0].state, State::Mixed);
+//!
+//! let claim = report.set.lookup("claim:errors")?;
+//! for record in walk::route(&report.set, &[claim], &walk::Bounds::default()).records {
+//!     println!("{}: {}", record.role_name(), caplens::cap::text::visible(&record.label()));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`verify::Report`], whose [`model::Set`] all of [`query`] works on. Text from a bundle
+//! is untrusted: pass it through [`cap::text::visible`] before showing it.
+
+#![warn(missing_docs)]
+
+// Each layer imports only from those above it in this list.
+pub mod cap;
+
+pub mod bundle;
+
+pub mod model;
+
+pub mod verify;
+
+pub mod identity;
+pub mod query;
+
+pub mod export;
+pub mod lineage;
+
+pub mod author;
+
+pub mod audit;
+pub mod import;
+
+pub mod demo;
+mod home;
+
+// The program's two faces. They are public for the binary, its tests and its benchmarks only.
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod tui;

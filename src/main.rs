@@ -1,0 +1,5 @@
+//! The `caplens` program.
+
+fn main() -> std::process::ExitCode {
+    caplens::cli::run()
+}

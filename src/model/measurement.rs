@@ -1,0 +1,69 @@
+//! The measurements in an observation.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::cap::json::Node;
+use crate::cap::names;
+
+/// A decimal as it is written, with its unit if one is stated.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Quantity {
+    /// The digits. They are never turned into a float.
+    pub decimal: String,
+    /// The unit.
+    pub unit: Option<String>,
+}
+
+impl Quantity {
+    /// Reads `{decimal, unit}`, or a bare value.
+    pub fn read(value: Node<'_>) -> Self {
+        let decimal = value.get("decimal").unwrap_or(value).display().into();
+        Self { decimal, unit: value.text("unit").map(Into::into) }
+    }
+}
+
+impl std::fmt::Display for Quantity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.unit.as_deref() {
+            // "1" is the unit of a pure number.
+            None | Some("1") => f.write_str(&self.decimal),
+            Some("percent") => write!(f, "{}%", self.decimal),
+            Some(unit) => write!(f, "{} {unit}", self.decimal),
+        }
+    }
+}
+
+/// An object with `metric` and `value` in an observation.
+#[derive(Clone)]
+pub struct Measurement<'a> {
+    /// The object itself.
+    pub node: Node<'a>,
+    /// Its ID, which is all that joins it to other values.
+    pub id: Option<Cow<'a, str>>,
+    /// What was measured.
+    pub metric: Node<'a>,
+    /// The value, as written.
+    pub value: Node<'a>,
+}
+
+impl<'a> Measurement<'a> {
+    /// The measurements in `observation`, at any depth.
+    pub fn within(observation: Node<'a>) -> Vec<Self> {
+        let mut rows: Vec<u32> = observation.find("measurements").flat_map(Node::items).map(Node::offset).collect();
+        rows.sort_unstable();
+        let read = |node: Node<'a>| {
+            let (metric, value) = (node.get("metric")?, node.get("value")?);
+            let row_id = || node.text("id").filter(|_| rows.binary_search(&node.offset()).is_ok());
+            Some(Self { node, id: node.text(names::MEASUREMENT_ID).or_else(row_id), metric, value })
+        };
+        observation.objects().filter_map(read).collect()
+    }
+
+    /// The value with its unit, which may stand inside the value or beside it.
+    pub fn quantity(&self) -> Quantity {
+        let Quantity { decimal, unit } = Quantity::read(self.value);
+        Quantity { decimal, unit: unit.or_else(|| self.node.text("unit").map(Into::into)) }
+    }
+}

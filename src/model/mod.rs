@@ -1,0 +1,17 @@
+//! What a bundle holds, as immutable data: artifacts, their records and edges, and sets of them.
+
+mod artifact;
+pub mod binding;
+pub(crate) mod graph;
+mod manifest;
+mod measurement;
+mod record;
+mod set;
+
+pub use artifact::{Artifact, Attachment, Blob, BlobState, Stage, TraceScan};
+pub use graph::Integrity;
+pub use manifest::{ArtifactLink, BlobDescriptor, Manifest, Root};
+pub use measurement::{Measurement, Quantity};
+pub(crate) use record::distinct;
+pub use record::{Edge, Record, RecordKey};
+pub use set::{LookupError, Set};

@@ -1,0 +1,230 @@
+//! Comparing two artifacts by exact identity. Equal titles or bytes match nothing.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hashbrown::HashMap;
+use serde::Serialize;
+
+use super::Mention;
+use super::coverage::{self, Coverage};
+use super::selection::{self, Input};
+use super::walk::{self, Bounds, Reach};
+use crate::cap::json::{Node, pointer_segment};
+use crate::cap::{Digest, Primitive, policy, text};
+use crate::model::{LookupError, Record, Set};
+
+const LARGEST_DIFFED: u64 = 8 << 20;
+
+/// What two artifacts hold on the routes of some claims.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    /// The artifacts on each side.
+    pub inputs: Sides<Vec<Input>>,
+    /// Names that matched no record on either side.
+    pub missing_roots: Vec<String>,
+    /// The same version on both sides.
+    pub shared: Vec<Mention>,
+    /// One ID at two digests.
+    pub changed: Vec<Change>,
+    /// On the first side's routes only.
+    pub only_here: Vec<Mention>,
+    /// On the second side's routes only.
+    pub only_there: Vec<Mention>,
+    /// Records that a side refers to and does not have.
+    pub unavailable: Sides<Vec<Mention>>,
+    /// Each claim's coverage on each side, conflicts kept.
+    pub coverage: Vec<Sides<Option<coverage::Claim>>>,
+}
+
+/// Something of each side.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Sides<T> {
+    /// Of the first artifact.
+    pub here: T,
+    /// Of the second.
+    pub there: T,
+}
+
+impl<T> Sides<T> {
+    /// Applies `convert` to both.
+    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> Sides<U> {
+        Sides { here: convert(&self.here), there: convert(&self.there) }
+    }
+}
+
+/// Two versions of one record.
+#[derive(Debug, Serialize)]
+pub struct Change {
+    /// Their ID.
+    pub id: String,
+    /// The two versions.
+    #[serde(flatten)]
+    pub versions: Sides<Mention>,
+    /// Where they differ. Empty if either is unavailable.
+    pub fields: Vec<FieldChange>,
+}
+
+/// A value that differs between two versions.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldChange {
+    /// Its JSON pointer.
+    pub pointer: String,
+    /// The value on each side, as JSON text; `None` where it is absent.
+    #[serde(flatten)]
+    pub values: Sides<Option<String>>,
+    /// A unified diff, if both values name text blobs and [`Comparison::diff_blobs`] has run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blob_diff: Option<String>,
+    /// It is part of a policy commitment.
+    #[serde(skip)]
+    pub is_commitment: bool,
+}
+
+impl Comparison {
+    /// Compares the routes of the claims that `names` mean; of all claims, if there are no names;
+    /// and all records, if there are no claims either.
+    pub fn new(sets: Sides<&Set>, names: &[String]) -> Result<Self, LookupError> {
+        let (here, there) = (selection::resolve(sets.here, names)?, selection::resolve(sets.there, names)?);
+        let missing_roots = here.1.iter().filter(|name| there.1.contains(name)).cloned().collect();
+        let targets =
+            if names.is_empty() { sets.map(|set| walk::claims(set)) } else { Sides { here: here.0, there: there.0 } };
+        let whole = names.is_empty() && targets.here.is_empty() && targets.there.is_empty();
+        let side = |set, targets: &[Record<'_>]| {
+            let everything =
+                || Reach::of(set, Set::records(set).filter(|it| it.primitive() != Some(Primitive::Relation)));
+            let reach = if whole { everything() } else { walk::route(set, targets, &Bounds::default()) };
+            let claims: Vec<_> = targets.iter().copied().filter(|it| it.is(crate::cap::Role::Claim)).collect();
+            (reach.records.iter().map(|it| it.key()).collect::<Vec<_>>(), Coverage::of_claims(set, &claims).claims)
+        };
+        let (here, there) = rayon::join(|| side(sets.here, &targets.here), || side(sets.there, &targets.there));
+        let records = Sides {
+            here: here.0.iter().map(|&key| sets.here.get(key)).collect::<Vec<_>>(),
+            there: there.0.iter().map(|&key| sets.there.get(key)).collect(),
+        };
+        let mut comparison = Self {
+            inputs: sets.map(|set| Input::all(set)),
+            missing_roots,
+            shared: Vec::new(),
+            changed: Vec::new(),
+            only_here: Vec::new(),
+            only_there: Vec::new(),
+            unavailable: records.map(|all| all.iter().filter(|it| !it.is_local()).map(|&it| it.into()).collect()),
+            coverage: pair_claims(here.1, there.1),
+        };
+        comparison.sort_out(records);
+        Ok(comparison)
+    }
+
+    fn sort_out(&mut self, Sides { mut here, mut there }: Sides<Vec<Record<'_>>>) {
+        let mut unmatched: hashbrown::HashSet<Digest> = there.iter().map(|it| it.digest()).collect();
+        self.shared = here.extract_if(.., |it| unmatched.remove(&it.digest())).map(Mention::from).collect();
+        there.retain(|it| unmatched.contains(&it.digest()));
+        let mut by_id: HashMap<_, _> = there.iter().map(|&it| (it.id(), it)).collect();
+        for record in here {
+            let Some(other) = by_id.remove(&record.id()) else {
+                self.only_here.push(record.into());
+                continue;
+            };
+            unmatched.remove(&other.digest());
+            let versions = Sides { here: record.into(), there: other.into() };
+            self.changed.push(Change { id: record.id().into(), versions, fields: field_changes(record, other) });
+        }
+        self.only_there = there.into_iter().filter(|it| unmatched.contains(&it.digest())).map(Mention::from).collect();
+    }
+
+    /// Completes both sides' leads, which reads their raw sources.
+    pub fn search_sources(&mut self, sets: Sides<&Set>) -> std::io::Result<()> {
+        let (here, there): (Vec<_>, Vec<_>) =
+            self.coverage.iter_mut().map(|pair| (pair.here.as_mut(), pair.there.as_mut())).unzip();
+        let meter = crate::bundle::Meter::default();
+        coverage::search_sources(here.into_iter().flatten().collect(), sets.here, &meter)?;
+        coverage::search_sources(there.into_iter().flatten().collect(), sets.there, &meter)
+    }
+
+    /// Reads the blobs that changed fields name, and adds their diffs.
+    pub fn diff_blobs(&mut self, sets: Sides<&Set>) {
+        for field in self.changed.iter_mut().flat_map(|change| &mut change.fields) {
+            let digests = field.values.map(|value| Digest::parse(value.as_ref()?.trim_matches('"')));
+            if let Some((here, there)) =
+                digests.here.and_then(|it| sets.here.blob(it)).zip(digests.there.and_then(|it| sets.there.blob(it)))
+            {
+                let Sides { here, there } = Sides { here, there }.map(|blob| diffable(blob));
+                field.blob_diff = Some(match here.and_then(|here| Ok((here, there?))) {
+                    Ok((here, there)) => {
+                        let diff =
+                            similar::TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&here, &there);
+                        diff.unified_diff().to_string()
+                    }
+                    Err(why) => format!("no text diff: {why}"),
+                });
+            }
+        }
+    }
+}
+
+fn diffable(blob: &crate::model::Blob) -> Result<String, String> {
+    let short = blob.digest().short();
+    let bytes = blob.verified().ok_or_else(|| format!("blob {short} is {}", blob.state_word()))?;
+    if bytes.size() > LARGEST_DIFFED {
+        return Err(format!("blob {short} is over {}", text::size(LARGEST_DIFFED)));
+    }
+    let text = String::from_utf8(bytes.to_vec().map_err(|error| error.to_string())?);
+    text.ok().filter(|text| !text.contains('\0')).ok_or_else(|| format!("blob {short} is not text"))
+}
+
+fn pair_claims(here: Vec<coverage::Claim>, there: Vec<coverage::Claim>) -> Vec<Sides<Option<coverage::Claim>>> {
+    let mut position: HashMap<_, _> =
+        here.iter().enumerate().map(|(index, claim)| (claim.record.id.clone(), index)).collect();
+    let mut pairs: Vec<_> = here.into_iter().map(|claim| Sides { here: Some(claim), there: None }).collect();
+    for claim in there {
+        match position.remove(&claim.record.id) {
+            Some(index) => pairs[index].there = Some(claim),
+            None => pairs.push(Sides { here: None, there: Some(claim) }),
+        }
+    }
+    pairs
+}
+
+/// The values that differ between two records, by JSON pointer.
+pub fn field_changes(here: Record<'_>, there: Record<'_>) -> Vec<FieldChange> {
+    let Some((here, there)) = here.json().zip(there.json()) else { return Vec::new() };
+    let mut changes = Vec::new();
+    diff(Sides { here: Some(here.root()), there: Some(there.root()) }, "", false, &mut changes);
+    changes
+}
+
+/// A container's children, with keys that sort items by number and members by name.
+fn keyed(node: Node<'_>) -> impl Iterator<Item = ((usize, String), Node<'_>)> {
+    let items = node.items().enumerate().map(|(index, item)| ((index, index.to_string()), item));
+    items.chain(node.entries().map(|(key, value)| ((0, pointer_segment(&key)), value)))
+}
+
+fn diff(nodes: Sides<Option<Node<'_>>>, pointer: &str, in_commitment: bool, changes: &mut Vec<FieldChange>) {
+    let raw = nodes.map(|node| node.map(Node::raw));
+    if raw.here == raw.there {
+        return;
+    }
+    let present = || nodes.here.into_iter().chain(nodes.there);
+    let is_commitment = in_commitment
+        || policy::is_commitment_pointer(pointer)
+        || !pointer.is_empty() && present().any(|node| node.members().any(|(_, value)| value.is(policy::ALGORITHM)));
+    let mut children: BTreeMap<(usize, String), Sides<Option<Node<'_>>>> = BTreeMap::new();
+    if nodes.here.zip(nodes.there).is_none_or(|(a, b)| a.kind() == b.kind()) {
+        for (key, child) in nodes.here.into_iter().flat_map(keyed) {
+            children.entry(key).or_default().here = Some(child);
+        }
+        for (key, child) in nodes.there.into_iter().flat_map(keyed) {
+            children.entry(key).or_default().there = Some(child);
+        }
+    }
+    if children.is_empty() {
+        let values = raw.map(|raw| raw.map(Into::into));
+        changes.push(FieldChange { pointer: pointer.into(), values, blob_diff: None, is_commitment });
+    }
+    for ((_, segment), child) in children {
+        diff(child, &format!("{pointer}/{}", text::clip(&segment, 200)), is_commitment, changes);
+    }
+}

@@ -1,0 +1,317 @@
+//! Coverage: for each claim, what was measured and concluded, and where its evidence is weak.
+//!
+//! There is no overall score, and conflicting conclusions stay side by side.
+
+mod arithmetic;
+mod evidence;
+mod lead;
+mod leads;
+mod matrix;
+mod sources;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+pub use arithmetic::Comparison;
+pub use evidence::source_blobs;
+pub use lead::{Lead, LeadCode};
+pub use sources::search_sources;
+
+use super::selection::Input;
+use super::{Mention, plan, walk};
+use crate::cap::{Basis, Conclusion, Predicate, Role, Status, text, words};
+use crate::model::{Integrity, Quantity, Record, Set};
+use crate::verify::{Commitment, INDEPENDENCE, Opening};
+use evidence::{Assessed, Index};
+
+words! {
+    /// Where a claim stands, the states that most need a look first.
+    State {
+        Unknown = "unknown", Contradicts = "contradicts", Challenges = "challenges", Mixed = "mixed",
+        Inconclusive = "inconclusive", Supports = "supports", NotAssessed = "notAssessed",
+    }
+}
+
+impl State {
+    /// The state of `claim`. Damage must never improve a claim, so any damage makes it unknown.
+    pub fn of(claim: Record<'_>) -> Self {
+        if !claim.set().is_sound() {
+            return Self::Unknown;
+        }
+        let assessments = claim.subjects_of_role(Predicate::Assesses, Role::Assessment);
+        let states = assessments.iter().map(|it| it.conclusion().map_or(Self::Unknown, Self::from));
+        let merge = |a: Self, b: Self| if a == b || a.min(b) == Self::Unknown { a.min(b) } else { Self::Mixed };
+        states.reduce(merge).unwrap_or(Self::NotAssessed)
+    }
+
+    /// The state as people say it.
+    pub fn phrase(self) -> &'static str {
+        if self == Self::NotAssessed { "not assessed" } else { self.as_str() }
+    }
+
+    /// Its symbol. None is a tick: a tick means verified bytes.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Unknown => "?",
+            Self::Contradicts => "⊘",
+            Self::Challenges => "▼",
+            Self::Mixed => "◐",
+            Self::Inconclusive => "~",
+            Self::Supports => "▲",
+            Self::NotAssessed => "·",
+        }
+    }
+}
+
+impl From<Conclusion> for State {
+    fn from(conclusion: Conclusion) -> Self {
+        match conclusion {
+            Conclusion::Supports => Self::Supports,
+            Conclusion::Challenges => Self::Challenges,
+            Conclusion::Contradicts => Self::Contradicts,
+            Conclusion::Inconclusive => Self::Inconclusive,
+        }
+    }
+}
+
+/// The coverage of a set.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Coverage {
+    /// The artifacts that it was computed from.
+    pub inputs: Vec<Input>,
+    /// One row a claim.
+    pub claims: Vec<Claim>,
+    /// Reported rows that several claims cite and none owns.
+    pub shared: Vec<Shared>,
+    /// Proposed explanations. They are never assessed.
+    pub hypotheses: Vec<Mention>,
+    /// The source's own evaluations. They count for nothing here.
+    pub source_assessments: Vec<Mention>,
+}
+
+/// One claim.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    /// The claim.
+    #[serde(flatten)]
+    pub record: Mention,
+    /// Where it stands.
+    pub state: State,
+    /// Why it was not assessed, if the bundle says.
+    pub disposition: Option<plan::Disposition>,
+    /// Its assessments, conflicting ones too.
+    pub assessments: Vec<Assessment>,
+    /// Its reported measurements, then values that answer none of them.
+    pub measurements: Vec<Row>,
+    /// Weak links in its evidence.
+    pub leads: Vec<Lead>,
+    /// Values that [`search_sources`] has yet to look for.
+    #[serde(skip)]
+    wanted: Vec<sources::Wanted>,
+}
+
+impl Claim {
+    /// `2 supports, 1 challenges`; empty if it has no assessment.
+    pub fn conclusions(&self) -> String {
+        let mut counts: BTreeMap<State, usize> = BTreeMap::new();
+        for it in &self.assessments {
+            *counts.entry(it.state()).or_default() += 1;
+        }
+        text::join(counts.into_iter().rev().map(|(state, count)| format!("{count} {}", state.phrase())), ", ")
+    }
+
+    /// How many reported measurements have a value beside them, and how many there are.
+    pub fn measured(&self) -> (usize, usize) {
+        let reported = self.measurements.iter().filter(|row| row.reported.is_some());
+        (reported.clone().filter(|row| row.values.iter().any(|cell| cell.value.is_some())).count(), reported.count())
+    }
+}
+
+/// One assessment of a claim.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assessment {
+    /// The assessment.
+    #[serde(flatten)]
+    pub record: Mention,
+    /// What is known of its bytes.
+    pub integrity: Integrity,
+    /// What it concludes; `None` if that cannot be read.
+    pub conclusion: Option<Conclusion>,
+    /// The file that holds it, unless that is the one in focus.
+    pub from: Option<String>,
+    /// A later record supersedes it. It still counts.
+    pub superseded: bool,
+    /// Who made it.
+    pub assessor: Option<Mention>,
+    /// The procedure that it binds.
+    pub procedure: Option<Mention>,
+    /// The run that it binds.
+    pub execution: Option<Mention>,
+    /// How that run went.
+    pub run_status: Option<Status>,
+    /// How its revealed policy stands to the commitment.
+    pub commitment: Option<Commitment>,
+    /// The independence that it declares.
+    pub independence: BTreeMap<&'static str, String>,
+    /// Its limitations, as it states them.
+    pub limitations: Vec<String>,
+    /// Its evidence.
+    pub evidence: Vec<Mention>,
+}
+
+impl Assessment {
+    /// What to call it in a row or column: its procedure's label.
+    pub fn label(&self) -> &str {
+        &self.procedure.as_ref().unwrap_or(&self.record).label
+    }
+
+    /// What to know beside its conclusion: its damage, a failed run, its source, a successor.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let damage = (self.integrity != Integrity::Verified).then(|| format!("record {}", self.integrity));
+        let run = self.run_status.filter(|&status| status != Status::Succeeded).map(|status| format!("run {status}"));
+        let from = self.from.as_ref().map(|name| format!("from {name}"));
+        [damage, run, from, self.superseded.then(|| "superseded".into())].into_iter().flatten()
+    }
+
+    /// Its conclusion as a state.
+    pub fn state(&self) -> State {
+        self.conclusion.map_or(State::Unknown, State::from)
+    }
+}
+
+/// One measurement of a claim.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    /// The measurement's ID.
+    pub id: Option<String>,
+    /// What is measured.
+    pub metric: String,
+    /// The value that the source reports.
+    pub reported: Option<Quantity>,
+    /// The observation that reports it.
+    pub reported_in: Option<Mention>,
+    /// What was found for it.
+    pub values: Vec<Cell>,
+    /// Further values with this ID, in no assessment of the claim, that are not listed.
+    pub more_values: usize,
+}
+
+/// A value found for a measurement, with its tolerance and judgment. Any of them may be absent.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cell {
+    /// The index among the claim's assessments of the one that it belongs to.
+    pub assessment: Option<usize>,
+    /// The observation that holds the value.
+    pub observation: Option<Mention>,
+    /// The value.
+    pub value: Option<Quantity>,
+    /// How it is known.
+    pub basis: Option<Basis>,
+    /// The value against the revealed criterion.
+    pub comparison: Option<Comparison>,
+    /// What the assessor made of it.
+    pub judgment: Option<Conclusion>,
+    /// The record that says so.
+    pub judged_in: Option<Mention>,
+}
+
+/// A collection whose rows belong to no one claim.
+#[derive(Clone, Debug, Serialize)]
+pub struct Shared {
+    /// The collection.
+    pub observation: Mention,
+    /// Its rows.
+    pub measurements: Vec<Row>,
+}
+
+impl Coverage {
+    /// Computes all that needs no blob to be read: every lead but `lead.value-not-in-source`.
+    pub fn new(set: &Set) -> Self {
+        Self::of_claims(set, &walk::claims(set))
+    }
+
+    /// The same, for some claims only.
+    pub fn of_claims(set: &Set, claims: &[Record<'_>]) -> Self {
+        let index = Index::new(set);
+        let listed = |role| {
+            let mut records: Vec<Mention> = set.with_role(role).map(Mention::from).collect();
+            records.sort_by(|a, b| a.id.cmp(&b.id));
+            records
+        };
+        let mut coverage = Self {
+            inputs: Input::all(set),
+            claims: Vec::with_capacity(claims.len()),
+            shared: Vec::new(),
+            hypotheses: listed(Role::Hypothesis),
+            source_assessments: listed(Role::SourceAssessment),
+        };
+        let mut shared = Vec::new();
+        coverage.claims.extend(claims.iter().map(|&claim| Self::claim(claim, &index, &mut shared)));
+        let rows = |collection| Shared {
+            observation: Mention::from(collection),
+            measurements: matrix::shared_rows(collection, &index),
+        };
+        coverage.shared = crate::model::distinct(shared.into_iter()).into_iter().map(rows).collect();
+        coverage
+    }
+
+    fn claim<'a>(claim: Record<'a>, index: &Index<'a>, shared: &mut Vec<Record<'a>>) -> Claim {
+        let mut records = claim.subjects_of_role(Predicate::Assesses, Role::Assessment);
+        records.sort_by_key(|it| (it.member(), it.conclusion(), it.id()));
+        let assessed: Vec<_> = records.into_iter().map(|record| Assessed::new(record, index)).collect();
+        let reported = index.reported_for(claim, shared);
+        let measurements = matrix::rows(claim, &reported, &assessed, index);
+        Claim {
+            record: claim.into(),
+            state: State::of(claim),
+            disposition: assessed.is_empty().then(|| plan::Disposition::of(claim)).flatten(),
+            leads: leads::find(claim, &assessed, &reported, &measurements, index),
+            assessments: assessed.iter().map(describe).collect(),
+            measurements,
+            wanted: sources::wanted(&assessed),
+        }
+    }
+
+    /// `4 claims: 1 mixed, 2 inconclusive, 1 not assessed`.
+    pub fn tally(&self) -> String {
+        let count = |state: State| self.claims.iter().filter(|claim| claim.state == state).count();
+        let present = State::ALL.iter().filter(|&&state| count(state) > 0);
+        let parts =
+            text::join(present.map(|&state| format!("{} {}", text::number(count(state)), state.phrase())), ", ");
+        if parts.is_empty() {
+            "no claims".into()
+        } else {
+            format!("{}: {parts}", text::count(self.claims.len(), "claim"))
+        }
+    }
+}
+
+fn describe(assessed: &Assessed<'_>) -> Assessment {
+    let record = assessed.record;
+    let first = |records: &[Record<'_>]| records.first().map(|&record| record.into());
+    Assessment {
+        record: record.into(),
+        integrity: record.integrity(),
+        conclusion: record.conclusion(),
+        from: (record.member() > 0).then(|| record.artifact().source.name()),
+        superseded: !record.subjects(Predicate::Supersedes).is_empty(),
+        assessor: first(&assessed.assessors),
+        procedure: first(&assessed.procedures),
+        execution: first(&assessed.executions),
+        run_status: assessed.executions.first().and_then(|run| run.status()),
+        commitment: Opening::of(record).map(|opening| opening.commitment),
+        independence: INDEPENDENCE
+            .iter()
+            .zip(&assessed.independence)
+            .filter_map(|(&name, value)| Some((name, value.clone()?)))
+            .collect(),
+        limitations: assessed.limitations.clone(),
+        evidence: assessed.evidence.iter().map(|&record| record.into()).collect(),
+    }
+}

@@ -1,0 +1,14 @@
+//! Questions about a set of artifacts. Each is answered once here, for the explorer, text and JSON.
+
+pub mod chain;
+pub mod compare;
+pub mod coverage;
+mod mention;
+pub mod numbers;
+pub mod plan;
+pub mod search;
+pub mod selection;
+pub mod summary;
+pub mod walk;
+
+pub use mention::Mention;

@@ -1,0 +1,251 @@
+//! What each action does, and which are worth hinting at.
+
+use super::{App, Effect, Purpose};
+use crate::audit::Opinion;
+use crate::cap::{Role, text};
+use crate::query::chain::Direction;
+use crate::tui::desk::{Edit, Task};
+use crate::tui::draw::Areas;
+use crate::tui::keys::Action;
+use crate::tui::view::{Page, Pane, Place, Side};
+
+impl App {
+    pub(super) fn perform(&mut self, action: Action) {
+        let always = matches!(
+            action,
+            Action::Help
+                | Action::Quit
+                | Action::Suspend
+                | Action::Mouse
+                | Action::Search
+                | Action::Escape
+                | Action::Back
+                | Action::Open
+        );
+        if self.library.opened.is_empty() && !always && action > Action::Fold {
+            return self.say("Open a bundle first.");
+        }
+        match action {
+            Action::Down => self.step(1),
+            Action::Up => self.step(-1),
+            Action::Left | Action::Right => self.sideways(action == Action::Right),
+            Action::Top | Action::Bottom => self.jump(action == Action::Bottom),
+            Action::HalfDown => self.page(1),
+            Action::HalfUp => self.page(-1),
+            Action::PageDown => self.page(2),
+            Action::PageUp => self.page(-2),
+            Action::Focus => self.next_side(),
+            Action::Fold if self.landing().is_some() => self.page(2),
+            Action::Fold => {
+                self.fold(None);
+            }
+
+            Action::Open => self.open(),
+            Action::Escape => self.escape(),
+            Action::Back => self.go_back(),
+            Action::Forward => self.go_forward(),
+            Action::GoTo => {
+                self.open_page(Page::GoTo);
+                self.ask(Purpose::GoTo, "");
+            }
+            Action::Card => self.on_record(Place::Record),
+            Action::Chain => self.on_record(|digest| Place::Chain(digest, Direction::Upstream)),
+            Action::Dependants => self.on_record(|digest| Place::Chain(digest, Direction::Downstream)),
+            Action::Relation => match self.row(self.view.focus).and_then(|row| row.relation) {
+                Some(relation) => self.follow(Place::Record(relation)),
+                None => {
+                    self.say("Select an edge in the graph. A binding has no Relation: it is a field of its record.")
+                }
+            },
+            Action::Resume => self.resume(),
+            Action::Manifest
+            | Action::Records
+            | Action::Graph
+            | Action::Attestations
+            | Action::Coverage
+            | Action::Blobs
+            | Action::Findings
+            | Action::Set => {
+                Pane::ALL.iter().filter(|pane| pane.action() == action).for_each(|&pane| self.switch_to(pane));
+            }
+
+            Action::Search => self.ask_search(),
+            Action::Next | Action::Previous
+                if matches!(self.view.page, Page::Chain(..)) && self.view.search.is_none() =>
+            {
+                self.step_chain(action == Action::Next, false)
+            }
+            Action::Next | Action::Previous => self.find(action == Action::Next, false),
+            Action::Jump if self.landing().is_some() => self.ask(Purpose::Jump, ""),
+            Action::Jump => self.say("That goes to a line of a blob, in its text or hex view."),
+            Action::Problems => {
+                (self.view.problems_only, self.view.focus, self.view.cursor_mut(Side::List).key) =
+                    (!self.view.problems_only, Side::List, None)
+            }
+            Action::Vary => self.view.variant += 1,
+            Action::Json => (self.view.json, self.view.cursor_mut(Side::Detail).key) = (!self.view.json, None),
+            Action::Zoom => self.view.zoom = !self.view.zoom,
+            Action::Copy => self.copy(),
+            Action::Reveal => self.revealed = self.value(),
+            Action::Mouse => {
+                self.config.mouse = !self.config.mouse;
+                self.say(if self.config.mouse {
+                    "The mouse is on."
+                } else {
+                    "The mouse is off, so the terminal can select text."
+                });
+            }
+
+            Action::Check => self.mark(Edit::Opinion(Opinion::Checked)),
+            Action::Question => self.mark(Edit::Opinion(Opinion::Questioned)),
+            Action::Reject => self.mark(Edit::Opinion(Opinion::Rejected)),
+            Action::Unmark => self.mark(Edit::Remove),
+            Action::Note => self.ask_note(),
+            Action::Undo => self.desk.send(Task::Undo),
+            Action::Unmarked => self.step_chain(true, true),
+            Action::Conclude => self.ask_conclusion(),
+            Action::Trust => self.ask_trust(),
+
+            Action::Add => {
+                let beside = self
+                    .library
+                    .opened
+                    .get(self.view.bundle)
+                    .and_then(|it| it.source.path().parent())
+                    .filter(|it| !it.as_os_str().is_empty());
+                self.open_page(Page::Picker(beside.unwrap_or(".".as_ref()).into()));
+            }
+            Action::NextBundle | Action::Compare if self.library.opened.len() < 2 => {
+                self.say(format!("Only one bundle is open. {} opens another.", self.config.keys.name(Action::Add)));
+            }
+            Action::NextBundle => self.focus_bundle((self.view.bundle + 1) % self.library.opened.len()),
+            Action::Compare => self.compare(),
+            Action::Save => self.ask_save(),
+            Action::Receipt => self.ask_receipt(),
+            Action::Report => self.ask_report(),
+
+            Action::Help if self.view.page == Page::Help => self.go_back(),
+            Action::Help => {
+                // The picker is not kept in the history, but help must lead back to it.
+                let picker = Some(self.view.clone()).filter(|view| matches!(view.page, Page::Picker(_)));
+                self.open_page(Page::Help);
+                self.back.extend(picker);
+            }
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Quit => self.effects.push(Effect::Quit),
+        }
+    }
+
+    fn next_side(&mut self) {
+        let areas = Areas::of(self);
+        let usable =
+            |&side: &Side| areas.width(side).is_some() && self.sheet(side).is_some_and(|sheet| !sheet.rows.is_empty());
+        self.view.focus =
+            Side::ALL.into_iter().cycle().skip(self.view.focus as usize + 1).take(3).find(usable).unwrap_or(Side::List);
+    }
+
+    fn on_record(&mut self, place: impl Fn(crate::cap::Digest) -> Place) {
+        match self.subject_record().map(|record| record.digest()) {
+            Some(digest) => self.follow(place(digest)),
+            None => self.say("Select a record first."),
+        }
+    }
+
+    fn compare(&mut self) {
+        let (focus, count) = (self.view.bundle, self.library.opened.len());
+        match self.subject() {
+            Some(Place::Bundle(other)) if other != focus => self.follow(Place::Compare(other)),
+            _ if count == 2 => self.follow(Place::Compare(1 - focus)),
+            _ => {
+                self.switch_to(Pane::Set);
+                self.say(format!(
+                    "Select the bundle to compare with, and press {} again.",
+                    self.config.keys.name(Action::Compare)
+                ));
+            }
+        }
+    }
+
+    /// The selected value in full, with nothing in it that a shell or terminal would act on.
+    fn value(&self) -> Option<String> {
+        let row = self.row(self.view.focus)?;
+        let named = || match row.about.as_ref().or(row.link.as_ref())? {
+            Place::Blob(digest) | Place::Absent(digest) => Some(digest.to_string()),
+            place => Some(self.lens()?.record(place.record()?)?.id().into()),
+        };
+        let value = self
+            .cell()
+            .map(|cell| cell.value.clone())
+            .or(row.value.clone())
+            .or_else(named)
+            .unwrap_or_else(|| row.text());
+        Some(text::visible(&text::clip(&value, 70_000)).into())
+    }
+
+    fn copy(&mut self) {
+        let Some(value) = self.value() else { return };
+        self.say(format!(
+            "Sent to the clipboard: {}. If it is not there, {} shows it to select.",
+            text::clip(&value, 24),
+            self.config.keys.name(Action::Reveal)
+        ));
+        self.effects.push(Effect::Copy(value));
+    }
+
+    /// The actions to name in the footer, the most useful first.
+    pub fn hints(&self) -> Vec<(Action, &'static str)> {
+        let row = self.row(self.view.focus);
+        let opens = row.is_some_and(|row| {
+            row.link.is_some() || !row.cells.is_empty() || row.about.is_some() && self.sheet(Side::Detail).is_some()
+        });
+        let record =
+            self.view.detail_of.as_ref().and_then(Place::record).and_then(|digest| self.lens()?.record(digest));
+        let own: &[(Action, &str)] = match &self.view.page {
+            Page::Pane(Pane::Manifest) => {
+                &[(Action::Coverage, "claims"), (Action::GoTo, "go to"), (Action::Report, "report")]
+            }
+            Page::Pane(Pane::Records) if record.is_some_and(|it| it.is(Role::Execution)) => {
+                &[(Action::Chain, "chain"), (Action::Save, "rerun kit"), (Action::Json, "JSON")]
+            }
+            Page::Pane(Pane::Records) => {
+                &[(Action::Chain, "chain"), (Action::Json, "JSON"), (Action::Search, "filter"), (Action::Copy, "copy")]
+            }
+            Page::Pane(Pane::Attestations) => &[(Action::Trust, "trust"), (Action::Copy, "copy")],
+            Page::Pane(Pane::Coverage) => &[
+                (Action::Chain, "evidence chain"),
+                (Action::Problems, "leads only"),
+                (Action::Search, "filter"),
+                (Action::Vary, "sort"),
+            ],
+            Page::Pane(Pane::Blobs) => &[(Action::Save, "save"), (Action::Search, "filter"), (Action::Copy, "copy")],
+            Page::Pane(Pane::Set) => {
+                &[(Action::Compare, "compare"), (Action::NextBundle, "next bundle"), (Action::Add, "open another")]
+            }
+            Page::Graph(_) => &[
+                (Action::Card, "card"),
+                (Action::Relation, "Relation"),
+                (Action::Chain, "chain"),
+                (Action::Search, "filter"),
+            ],
+            Page::Chain(..) => &[
+                (Action::Next, "next"),
+                (Action::Check, "check"),
+                (Action::Question, "question"),
+                (Action::Reject, "reject"),
+                (Action::Unmarked, "next unmarked"),
+                (Action::Undo, "undo"),
+                (Action::Report, "report"),
+            ],
+            Page::Viewer(_) => &[(Action::Search, "search"), (Action::Jump, "go to line"), (Action::Save, "save")],
+            _ => &[(Action::Search, "search")],
+        };
+        let situational = [
+            self.resume.is_some().then_some((Action::Resume, "resume")),
+            (self.view.filter.is_some() || self.view.problems_only).then_some((Action::Escape, "show all")),
+            (opens && !matches!(self.view.page, Page::Chain(..)))
+                .then_some((Action::Open, if matches!(self.view.page, Page::Graph(_)) { "walk" } else { "open" })),
+            (!opens && row.is_some_and(|row| row.fold.is_some())).then_some((Action::Fold, "fold")),
+        ];
+        situational.into_iter().flatten().chain(own.iter().copied()).collect()
+    }
+}

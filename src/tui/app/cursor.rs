@@ -1,0 +1,300 @@
+//! Moving the selection within a sheet, and finding it again when the sheet is rebuilt.
+
+use std::sync::Arc;
+
+use crossterm::event::{MouseButton, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::App;
+use crate::query::search::Needle;
+use crate::tui::draw::{self, Areas};
+use crate::tui::keys::Action;
+use crate::tui::sheet::{Cell, Landing, Row};
+use crate::tui::view::{Motion, Page, Place, Side};
+
+const SIDEWAYS: usize = 16;
+
+impl App {
+    /// The selected row.
+    pub fn row(&self, side: Side) -> Option<&Row> {
+        self.sheet(side)?.rows.get(self.view.cursor(side).row).filter(|row| !row.inert)
+    }
+
+    /// The selected cell, where the focused row is one of a table.
+    pub fn cell(&self) -> Option<&Cell> {
+        let cells = &self.row(self.view.focus)?.cells;
+        cells.get(self.view.cursor(self.view.focus).cell).or(cells.first())
+    }
+
+    /// Where the last motion ended, if the focused rows are a window on some bytes.
+    pub fn landing(&self) -> Option<&Landing> {
+        self.sheet(self.view.focus)?.landing.as_ref()
+    }
+
+    pub(super) fn select(&mut self, side: Side, row: usize) {
+        let key = self.sheet(side).and_then(|sheet| sheet.rows.get(row)).map(|row| row.key);
+        let cursor = self.view.cursor_mut(side);
+        (cursor.row, cursor.key) = (row, key);
+    }
+
+    /// Puts the cursor back on its row, or on what was being sought, in a sheet that has just come.
+    pub(super) fn arrived(&mut self, side: Side) {
+        let Some(sheet) = self.slots[side as usize].sheet() else { return };
+        let cursor = self.view.cursor_mut(side);
+        let position = |is_it: &dyn Fn(&Row) -> bool| sheet.rows.iter().position(|row| !row.inert && is_it(row));
+        let sought = cursor.seek.take().map(|place| match place {
+            Place::Field(..) | Place::Declaration(_) => position(&|row| row.preferred),
+            place => position(&|row| row.about.as_ref() == Some(&place)),
+        });
+        if !sheet.opened.is_empty() {
+            Arc::make_mut(&mut cursor.folds).extend(sheet.opened.iter().map(|&key| (key, true)));
+        }
+        let nearest = sheet.selectable(cursor.row, true).or(sheet.selectable(cursor.row, false));
+        let kept = match cursor.key {
+            Some(key) if sheet.landing.is_none() => position(&|row| row.key == key).or(nearest),
+            Some(_) => nearest,
+            None => position(&|row| row.preferred).or(nearest),
+        };
+        let landing = sheet.landing.clone();
+        let landed = landing
+            .as_ref()
+            .and_then(|it| it.select)
+            .and_then(|offset| position(&|row| matches!(row.about, Some(Place::Line(_, at)) if at == offset)));
+        let row = sought.flatten().or(landed).or(kept).unwrap_or(0);
+        // While rows are still arriving, a cursor that was never moved stays at the start.
+        let untouched = cursor.key.is_none() && sought.is_none() && self.library.is_busy();
+        self.select(side, row);
+        self.view.cursor_mut(side).key.take_if(|_| untouched);
+        if let Page::Viewer(window) = &mut self.view.page
+            && side == Side::List
+        {
+            window.motion = Motion::Stay;
+            let Some(landing) = landing else { return };
+            (window.top, window.column) = (landing.top, landing.column);
+            self.view.search = landing.found.as_deref().and_then(Needle::new).or(self.view.search.take());
+            if let Some(message) = landing.message {
+                self.say(message);
+            }
+        }
+    }
+
+    /// Scrolls no further than it takes to show the selected row, and leaves no gap at the bottom.
+    pub(super) fn scroll_into_view(&mut self, side: Side, height: usize) {
+        let slot = &self.slots[side as usize];
+        let Some(sheet) = slot.sheet().filter(|sheet| !slot.is_stale() && !sheet.rows.is_empty() && height > 0) else {
+            return;
+        };
+        let cursor = self.view.cursor_mut(side);
+        // The first row from which `last` is still on the screen.
+        let first_showing = |last: usize| {
+            let mut used = 0;
+            let fitting = sheet.rows[..=last].iter().rev().take_while(|row| {
+                used += row.lines.len();
+                used <= height
+            });
+            (last + 1 - fitting.count()).min(last)
+        };
+        let row = cursor.row.min(sheet.rows.len() - 1);
+        // Headings and other rows that cannot be selected come into view with their neighbour.
+        let above =
+            row.checked_sub(1).and_then(|before| sheet.selectable(before, false)).map_or(0, |before| before + 1);
+        let below = sheet.selectable(row + 1, true).map_or(sheet.rows.len() - 1, |_| row);
+        let lowest = first_showing(below).min(row);
+        // A far jump leaves some of what follows in view.
+        let wanted = if lowest > cursor.top + 3 {
+            first_showing((row + height / 3).min(sheet.rows.len() - 1)).min(row)
+        } else {
+            cursor.top
+        };
+        cursor.top = wanted.min(above).min(first_showing(sheet.rows.len() - 1)).max(lowest);
+    }
+
+    pub(super) fn slide(&mut self, motion: Motion) {
+        if let Page::Viewer(window) = &mut self.view.page {
+            window.motion = motion;
+        }
+    }
+
+    /// Moves by `count` rows that can be selected. Past the edge of a window, the window moves.
+    pub(super) fn step(&mut self, count: i64) {
+        let side = self.view.focus;
+        let Some(sheet) = self.sheet(side) else { return };
+        let (mut row, mut left) = (self.view.cursor(side).row, count.abs());
+        while left > 0
+            && let Some(next) = if count > 0 {
+                sheet.selectable(row + 1, true)
+            } else {
+                row.checked_sub(1).and_then(|it| sheet.selectable(it, false))
+            }
+        {
+            (row, left) = (next, left - 1);
+        }
+        if left > 0 && sheet.landing.is_some() {
+            self.slide(Motion::Lines(left * count.signum()));
+        }
+        self.select(side, row);
+    }
+
+    /// Moves by a share of the screen, in lines.
+    pub(super) fn page(&mut self, halves: i64) {
+        let side = self.view.focus;
+        let lines = (i64::from(Areas::of(self).rows(side).height) * halves.abs() / 2).max(1);
+        if self.landing().is_some() {
+            let at_top = matches!(&self.view.page, Page::Viewer(window) if window.top == 0);
+            return if at_top && halves < 0 {
+                self.step(-lines)
+            } else {
+                self.slide(Motion::Lines(lines * halves.signum()))
+            };
+        }
+        let tallest = self.row(side).map_or(1, |row| row.lines.len().max(1)) as i64;
+        self.step((lines / tallest).max(1) * halves.signum());
+    }
+
+    pub(super) fn jump(&mut self, to_end: bool) {
+        let side = self.view.focus;
+        let Some(sheet) = self.sheet(side) else { return };
+        let row = if to_end { sheet.selectable(usize::MAX, false) } else { sheet.selectable(0, true) };
+        if sheet.landing.is_some() {
+            self.slide(if to_end { Motion::End } else { Motion::Offset(0) });
+        }
+        self.select(side, row.unwrap_or(0));
+    }
+
+    /// Opens or closes the selected branch. False if it is none, or is so already.
+    pub(super) fn fold(&mut self, open: Option<bool>) -> bool {
+        let side = self.view.focus;
+        let Some((key, is_open)) = self.row(side).and_then(|row| Some((row.key, row.fold?))) else { return false };
+        let changes = open != Some(is_open);
+        if changes {
+            self.select(side, self.view.cursor(side).row);
+            Arc::make_mut(&mut self.view.cursor_mut(side).folds).insert(key, !is_open);
+        }
+        changes
+    }
+
+    /// Left and right: columns of a table or text, branches of a tree, sides of the graph.
+    pub(super) fn sideways(&mut self, right: bool) {
+        let (side, scrolls) = (self.view.focus, self.landing().is_some());
+        if let (Page::Viewer(window), true) = (&mut self.view.page, scrolls) {
+            window.column = if right { window.column + SIDEWAYS } else { window.column.saturating_sub(SIDEWAYS) };
+            return;
+        }
+        if matches!(self.view.page, Page::Graph(_)) {
+            let outward = if right { Side::Detail } else { Side::List };
+            return if side == outward { self.perform(Action::Open) } else { self.view.focus = outward };
+        }
+        let Some((sheet, row)) = self.sheet(side).zip(self.row(side)) else { return };
+        if let Some(current) = self.cell().map(|cell| cell.columns.start) {
+            let beyond = row
+                .cells
+                .iter()
+                .enumerate()
+                .filter(|(_, cell)| cell.columns.start != current && (cell.columns.start > current) == right);
+            if let Some((index, _)) = beyond.min_by_key(|(_, cell)| cell.columns.start.abs_diff(current)) {
+                self.view.cursor_mut(side).cell = index;
+            }
+            return;
+        }
+        let parent = sheet.rows[..self.view.cursor(side).row]
+            .iter()
+            .rposition(|above| above.depth < row.depth && above.fold.is_some());
+        if !self.fold(Some(right)) && !right {
+            if let Some(parent) = parent {
+                self.select(side, parent);
+            }
+        }
+    }
+
+    /// The next or previous row that holds the search text.
+    pub(super) fn find(&mut self, forward: bool, from_here: bool) {
+        let side = self.view.focus;
+        let Some(needle) = self.view.search.clone().or(self.view.filter.clone()) else {
+            return self.say(format!(
+                "Nothing is being searched for. {} starts a search.",
+                self.config.keys.name(Action::Search)
+            ));
+        };
+        let Some(sheet) = self.sheet(side) else { return };
+        let current = self.view.cursor(side).row;
+        if sheet.landing.is_some() {
+            let offset = |row: usize| {
+                sheet
+                    .rows
+                    .get(row)
+                    .and_then(|row| if let Some(Place::Line(_, offset)) = row.about { Some(offset) } else { None })
+            };
+            let after = || {
+                offset(current + 1).or(offset(current)
+                    .map(|start| start + sheet.rows[current].value.as_ref().map_or(1, |it| it.len().max(1) as u64)))
+            };
+            let from = if forward && !from_here { after() } else { offset(current) };
+            return self.slide(Motion::Find { needle, forward, from: from.unwrap_or(0) });
+        }
+        let count = sheet.rows.len();
+        let mut order = (usize::from(!from_here)..=count)
+            .map(|distance| if forward { current + distance } else { current + count - distance } % count.max(1));
+        let holds = |row: &Row| {
+            !row.inert && (needle.is_in(&row.text()) || row.value.as_ref().is_some_and(|value| needle.is_in(value)))
+        };
+        match order.find(|&index| sheet.rows.get(index).is_some_and(holds)) {
+            Some(index) => self.select(side, index),
+            None => self.say(format!("No row that is unfolded holds \"{}\".", needle.as_str())),
+        }
+    }
+
+    pub(super) fn mouse(&mut self, kind: MouseEventKind, at: Position) {
+        let areas = Areas::of(self);
+        let side = Side::ALL.into_iter().find(|&side| areas.rows(side).contains(at));
+        match (kind, side) {
+            (MouseEventKind::ScrollDown | MouseEventKind::ScrollUp, Some(side)) => {
+                let focus = std::mem::replace(&mut self.view.focus, side);
+                let count = if kind == MouseEventKind::ScrollDown { 3 } else { -3 };
+                if self.landing().is_some() {
+                    self.slide(Motion::Lines(count))
+                } else {
+                    self.step(count)
+                }
+                self.view.focus = focus;
+            }
+            (MouseEventKind::Down(MouseButton::Left), Some(side)) => {
+                self.click(side, Position::new(at.x - areas.rows(side).x, at.y - areas.rows(side).y))
+            }
+            (MouseEventKind::Down(MouseButton::Left), None) if at.y == areas.tabs.y => {
+                let tab = draw::tabs(self).into_iter().find(|(_, columns, _)| columns.contains(&at.x.into()));
+                if let Some((pane, ..)) = tab {
+                    self.perform(pane.action());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A click selects; a click on what is selected, or on a fold symbol, opens.
+    fn click(&mut self, side: Side, at: Position) {
+        let Some(sheet) = self.sheet(side) else { return };
+        let (cursor, mut bottom) = (self.view.cursor(side), 0);
+        let hit = sheet.rows.iter().enumerate().skip(cursor.top).find(|(_, row)| {
+            bottom += row.lines.len();
+            bottom > at.y.into()
+        });
+        let Some((index, row)) = hit.filter(|(_, row)| !row.inert) else { return };
+        let column = usize::from(at.x).checked_sub(draw::text_start(row));
+        let cell = row
+            .cells
+            .iter()
+            .position(|cell| column.is_some_and(|column| cell.columns.contains(&column)))
+            .unwrap_or(cursor.cell);
+        let (again, on_symbol) = (
+            self.view.focus == side && cursor.row == index && cursor.cell == cell,
+            column.is_none() && row.fold.is_some(),
+        );
+        (self.status, self.view.focus, self.view.cursor_mut(side).cell) = (None, side, cell);
+        self.select(side, index);
+        if on_symbol {
+            self.fold(None);
+        } else if again {
+            self.perform(Action::Open);
+        }
+    }
+}

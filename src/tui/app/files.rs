@@ -1,0 +1,154 @@
+//! Saving things from the explorer. Each save runs on its own thread, and replaces nothing unasked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{App, Event, Purpose};
+use crate::audit::{Marks, report};
+use crate::bundle::{self, Output};
+use crate::cap::{Digest, Role};
+use crate::export::kit;
+use crate::tui::cards;
+use crate::tui::slot::{guarded, spawn};
+use crate::tui::view::Place;
+use crate::tui::world::World;
+use crate::verify::Verdict;
+
+#[derive(Clone, Copy)]
+pub enum Export {
+    Blob(Digest),
+    Record(Digest),
+    Kit(Digest),
+    Receipt(Digest),
+    Report,
+}
+
+impl Export {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Blob(_) => "The blob's verified bytes.",
+            Self::Record(_) => "The record's own JSON.",
+            Self::Kit(_) => {
+                "A rerun kit: a folder with the run's verified inputs, its command as text, and the digests to expect."
+            }
+            Self::Receipt(_) => "A lineage receipt for this record's provenance.",
+            Self::Report => {
+                "An audit report, as .html or .md. It includes your marks and notes; `caplens report --no-marks` leaves them out, and `--key` signs a review."
+            }
+        }
+    }
+
+    fn write(self, world: &World, bundle: usize, marks: &Marks, output: &Output) -> Result<String> {
+        let lens = &world.lenses[bundle];
+        let record = |digest| {
+            lens.record(digest)
+                .filter(|it| it.integrity() == crate::model::Integrity::Verified)
+                .context("the record is not verified")
+        };
+        let mut remark = String::new();
+        match self {
+            Self::Blob(digest) => {
+                let bytes =
+                    lens.set().blob(digest).and_then(|blob| blob.verified()).context("the blob is not verified")?;
+                output.write(|file| bundle::drain(&mut bytes.reader(), |piece| file.write_all(piece)))?;
+            }
+            Self::Record(digest) => {
+                record(digest).and_then(|record| Ok(output.write(|file| file.write_all(record.bytes()))?))?
+            }
+            Self::Kit(digest) => record(digest)
+                .and_then(|run| Ok(output.write_folder(|folder| kit::rerun_kit(run).write_folder(folder))?))?,
+            Self::Receipt(digest) => {
+                ensure!(lens.report.verdict() != Verdict::Invalid, "an invalid bundle gets no receipt");
+                let receipt = crate::lineage::receipt_for(record(digest)?, &crate::author::now()?)?;
+                output.write(|file| crate::cap::json::write_visible(file, &receipt))?;
+                remark = format!(" Its status is {}.", receipt.verification_status);
+            }
+            Self::Report => {
+                let format = report::Format::of(output.path()).context("end the name in .html or .md")?;
+                let others = world.lenses.iter().filter(|other| !Arc::ptr_eq(other, lens) && other.error.is_none());
+                let reports: Vec<_> = [lens].into_iter().chain(others).map(|lens| lens.report.clone()).collect();
+                output.write(|file| report::write(file, format, &reports, Some(marks)))?;
+                remark = " It includes your marks.".into();
+            }
+        }
+        Ok(format!("Wrote {}.{remark}", output.path().display()))
+    }
+}
+
+impl App {
+    pub(super) fn errand(&mut self, work: impl FnOnce() -> Result<(String, Option<Place>)> + Send + 'static) {
+        self.errands += 1;
+        let events = self.events.clone();
+        spawn(move || drop(events.send(Event::Errand(guarded(work).and_then(|result| result)))));
+    }
+
+    pub(super) fn ask_save(&mut self) {
+        let Some(lens) = self.lens().cloned() else { return };
+        let (set, place) = (lens.set(), self.subject());
+        let record = place.as_ref().and_then(Place::record).and_then(|digest| lens.record(digest));
+        let blob = place
+            .as_ref()
+            .and_then(Place::blob)
+            .or_else(|| record?.content_digest())
+            .and_then(|digest| set.blob(digest));
+        match (blob, record) {
+            (Some(blob), _) if blob.verified().is_none() => {
+                self.say(format!("This blob is {}, and only verified bytes are saved.", blob.state_word()))
+            }
+            (Some(blob), _) => self.ask(
+                Purpose::Save(Export::Blob(blob.digest())),
+                &kit::file_name(&cards::blob_name(set, blob), Some(blob)),
+            ),
+            (_, Some(run)) if run.is(Role::Execution) => {
+                self.ask(Purpose::Save(Export::Kit(run.digest())), &format!("rerun-{}", run.digest().short()))
+            }
+            (_, Some(record)) => self.ask(
+                Purpose::Save(Export::Record(record.digest())),
+                &format!("record-{}.json", record.digest().short()),
+            ),
+            (None, None) => self.say("Select a blob, a record or a run to save."),
+        }
+    }
+
+    pub(super) fn ask_receipt(&mut self) {
+        match self.subject_record().map(|record| record.digest()) {
+            _ if self.library.is_busy() => self.say("Wait until everything has been verified."),
+            Some(digest) => {
+                self.ask(Purpose::Save(Export::Receipt(digest)), &format!("receipt-{}.json", digest.short()))
+            }
+            None => self.say("Select a record first."),
+        }
+    }
+
+    pub(super) fn ask_report(&mut self) {
+        match self.lens().filter(|lens| lens.error.is_none()).map(|lens| lens.report.artifact().source.name()) {
+            _ if self.library.is_busy() => self.say("Wait until everything has been verified."),
+            Some(name) => {
+                self.ask(Purpose::Save(Export::Report), &format!("{}-report.html", name.trim_end_matches(".cap")))
+            }
+            None => self.say("This bundle could not be read, so there is nothing to report on."),
+        }
+    }
+
+    pub(super) fn save(&mut self, export: Export, typed: PathBuf, replace: bool) {
+        // No shell stands between the prompt and the path.
+        let in_home = typed.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = in_home.unwrap_or(typed);
+        if path.as_os_str().is_empty() {
+            return self.say("Nothing was written.");
+        }
+        let (world, marks, bundle, events) =
+            (self.shared.world.clone(), self.shared.marks.clone(), self.view.bundle, self.events.clone());
+        self.errand(move || {
+            let Ok(output) = Output::new(&path, replace) else {
+                events.send(Event::Ask(Purpose::Replace(export, path))).ok();
+                return Ok(Default::default());
+            };
+            let is_open = world.lenses.iter().any(|lens| output.is_own(lens.report.artifact().source.path()));
+            ensure!(!is_open, "{} is open here, and caplens never changes a bundle that it reads", path.display());
+            Ok((export.write(&world, bundle, &marks, &output).context("Nothing was written")?, None))
+        });
+    }
+}

@@ -1,0 +1,344 @@
+//! The explorer's state, and how events change it. Nothing here does I/O or walks the graph.
+
+mod actions;
+mod audit;
+mod cursor;
+mod files;
+mod navigate;
+mod prompt;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use anyhow::Result;
+use crossbeam_channel::Sender;
+use crossterm::event::{Event as Input, KeyEventKind, MouseEvent};
+use hashbrown::HashMap;
+use ratatui::layout::Rect;
+
+pub use prompt::{Prompt, Purpose};
+
+use super::desk::Desk;
+use super::draw::Areas;
+use super::keys::{Action, Key};
+use super::library::Library;
+use super::panes::{Request, Shared};
+use super::sheet::Sheet;
+use super::slot::{Built, Slot, spawn};
+use super::view::{Page, Pane, Place, Side, View};
+use super::world::{Lens, World};
+use super::{Config, Launch};
+use crate::audit::{Marks, Visit};
+use crate::cap::PublicKey;
+use crate::verify::Bundle;
+
+pub enum Event {
+    Input(Input),
+    /// Some or all of a bundle has been read.
+    Loaded(usize, Result<Arc<Bundle>, String>),
+    Judged(Result<Arc<World>>),
+    Built(Box<Built>),
+    /// Work that was left running has something new to show.
+    Refresh,
+    Marks(Arc<Marks>),
+    Visits(Vec<Visit>),
+    Trusted(String, PublicKey),
+    /// The desk has finished a task.
+    Done(Result<String>),
+    /// An errand has finished, with something to say or somewhere to go.
+    Errand(Result<(String, Option<Place>)>),
+    /// An errand needs an answer.
+    Ask(Purpose),
+    Effect(Effect),
+}
+
+/// What only the terminal can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Quit,
+    Suspend,
+    Copy(String),
+}
+
+pub struct Status {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub struct App {
+    pub config: Config,
+    pub shared: Shared,
+    pub library: Library,
+    pub view: View,
+    pub back: Vec<View>,
+    pub slots: [Slot; 3],
+    pub size: Rect,
+    pub prompt: Option<Prompt>,
+    pub status: Option<Status>,
+    /// A value that stands alone on the screen, to be selected by hand.
+    pub revealed: Option<String>,
+    /// Where the user stopped last time, until they go there or elsewhere.
+    pub resume: Option<Visit>,
+    pub effects: Vec<Effect>,
+    forward: Vec<View>,
+    /// Each pane as it was last left.
+    parked: HashMap<(usize, Pane), View>,
+    /// Keys that wait for the rows that they are meant for.
+    waiting: VecDeque<Input>,
+    desk: Desk,
+    events: Sender<Event>,
+    /// Saves and searches that are still running.
+    pub errands: usize,
+    start_at: Option<String>,
+    visits_read: bool,
+    /// What was last sent to be remembered.
+    visit: Option<Visit>,
+}
+
+impl App {
+    pub fn new(launch: Launch, size: Rect, events: Sender<Event>) -> Result<Self> {
+        let Launch { sources, at, opener, home, config } = launch;
+        let page = if sources.is_empty() { Page::Picker(".".into()) } else { Page::Pane(Pane::Manifest) };
+        let mut library = Library::new(opener, events.clone());
+        for source in sources {
+            library.add(source);
+        }
+        let shared = Shared {
+            world: Arc::new(library.judge()()),
+            marks: Arc::default(),
+            visits: Arc::default(),
+            keys: config.keys.clone(),
+            viewer: Arc::default(),
+            colour: config.colour && !config.ascii,
+            revision: 0,
+        };
+        Ok(Self {
+            desk: Desk::start(home, events.clone())?,
+            view: View::new(0, page),
+            config,
+            shared,
+            library,
+            size,
+            events,
+            start_at: at,
+            back: Vec::new(),
+            forward: Vec::new(),
+            slots: Default::default(),
+            prompt: None,
+            status: None,
+            revealed: None,
+            resume: None,
+            effects: Vec::new(),
+            parked: HashMap::new(),
+            waiting: VecDeque::new(),
+            errands: 0,
+            visits_read: false,
+            visit: None,
+        })
+    }
+
+    /// The bundle in focus.
+    pub fn lens(&self) -> Option<&Arc<Lens>> {
+        self.shared.world.lenses.get(self.view.bundle)
+    }
+
+    pub fn sheet(&self, side: Side) -> Option<&Sheet> {
+        self.slots[side as usize].sheet()
+    }
+
+    pub fn wants_mouse(&self) -> bool {
+        self.config.mouse && self.revealed.is_none()
+    }
+
+    /// Whether a sheet is being built.
+    pub fn is_building(&self) -> bool {
+        self.slots.iter().any(|slot| slot.busy_since().is_some())
+    }
+
+    /// Whether anything is still to come without the user doing anything.
+    pub fn is_busy(&self) -> bool {
+        let searching = self.shared.world.lenses.iter().any(|lens| lens.is_searching());
+        self.is_building() || self.library.is_busy() || searching || self.desk.pending + self.errands > 0
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.status = Some(Status { text: text.into(), is_error: false })
+            .filter(|status| !status.text.is_empty())
+            .or(self.status.take());
+    }
+
+    fn complain(&mut self, error: &anyhow::Error) {
+        self.status = Some(Status { text: format!("{error:#}"), is_error: true });
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            Event::Input(Input::Resize(width, height)) => self.size = Rect::new(0, 0, width, height),
+            // Windows also reports each key's release.
+            Event::Input(Input::Key(key)) if key.kind == KeyEventKind::Release => {}
+            Event::Input(input) => self.enqueue(input),
+            Event::Loaded(position, result) => self.library.loaded(position, result),
+            Event::Judged(result) => {
+                self.library.judged();
+                match result {
+                    Ok(world) => {
+                        let earlier = std::mem::replace(&mut self.shared.world, world);
+                        spawn(move || drop(earlier));
+                    }
+                    Err(error) => self.complain(&error),
+                }
+                self.shared.revision += 1;
+            }
+            Event::Built(built) => {
+                let side = built.side;
+                if self.slots[side as usize].accept(*built) {
+                    self.arrived(side);
+                }
+            }
+            Event::Refresh => self.shared.revision += 1,
+            Event::Marks(marks) => (self.shared.marks, self.shared.revision) = (marks, self.shared.revision + 1),
+            Event::Visits(visits) => {
+                (self.shared.visits, self.shared.revision, self.visits_read) =
+                    (Arc::new(visits), self.shared.revision + 1, true)
+            }
+            Event::Trusted(name, key) => {
+                self.library.opener.trust.add(name, key);
+                self.library.rejudge();
+            }
+            Event::Done(result) => {
+                self.desk.pending -= 1;
+                self.report(result.map(|message| (message, None)));
+            }
+            Event::Errand(result) => {
+                self.errands -= 1;
+                self.report(result);
+            }
+            Event::Ask(purpose) => self.ask(purpose, ""),
+            Event::Effect(effect) => self.effects.push(effect),
+        }
+    }
+
+    fn report(&mut self, result: Result<(String, Option<Place>)>) {
+        match result {
+            Ok((message, place)) => {
+                if let Some(place) = place {
+                    self.arrive_at(place);
+                }
+                self.say(message);
+            }
+            Err(error) => self.complain(&error),
+        }
+    }
+
+    /// A key that leaves the page, or the program, never waits: those before it are dropped, unless
+    /// the rows that they wait for are about to come.
+    fn enqueue(&mut self, input: Input) {
+        let slow =
+            self.slots.iter().filter_map(Slot::busy_since).any(|since| since.elapsed() > super::session::PATIENCE);
+        let leaves = |action: Action| {
+            matches!(action, Action::Quit | Action::Suspend | Action::Back | Action::Escape | Action::Help)
+                || Pane::ALL.iter().any(|pane| pane.action() == action)
+        };
+        if let Input::Key(key) = &input
+            && slow
+            && self.prompt.is_none()
+            && self.config.keys.action(Key::from(*key)).is_some_and(leaves)
+        {
+            self.waiting.clear();
+            return self.input(input);
+        }
+        self.waiting.push_back(input);
+    }
+
+    /// Applies the keys whose rows are there, and starts the work that the new state needs.
+    pub fn advance(&mut self) {
+        self.library.advance();
+        self.follow_progress();
+        self.request_sheets();
+        while self.waiting.front().is_some_and(|input| self.is_ready_for(input))
+            && let Some(input) = self.waiting.pop_front()
+        {
+            self.input(input);
+            self.request_sheets();
+        }
+        self.library.advance();
+        self.remember_position();
+    }
+
+    fn is_ready_for(&self, input: &Input) -> bool {
+        let stale = |side: Side| self.slots[side as usize].is_stale();
+        let typing = self.prompt.is_some() && !matches!(input, Input::Key(key) if prompt::acts_on_rows(*key));
+        typing
+            || !stale(Side::List)
+                && !stale(self.view.focus)
+                && (self.view.focus != Side::List || !stale(Side::Detail) || !self.may_enter_detail(input))
+    }
+
+    fn may_enter_detail(&self, input: &Input) -> bool {
+        let Input::Key(key) = input else { return true };
+        matches!(self.config.keys.action(Key::from(*key)), Some(Action::Open | Action::Focus | Action::Right))
+    }
+
+    fn input(&mut self, input: Input) {
+        match input {
+            Input::Key(_) if self.revealed.take().is_some() => {}
+            Input::Key(_) | Input::Paste(_) if self.prompt.is_some() => self.type_into_prompt(&input),
+            Input::Key(key) => {
+                self.status = None;
+                if let Some(action) = self.config.keys.action(key.into()) {
+                    self.perform(action);
+                }
+            }
+            Input::Mouse(MouseEvent { kind, column, row, .. }) if self.prompt.is_none() => {
+                self.mouse(kind, (column, row).into())
+            }
+            _ => {}
+        }
+    }
+
+    fn request_sheets(&mut self) {
+        let selected = match &self.view.page {
+            _ if self.slots[Side::List as usize].is_stale() && !matches!(self.view.page, Page::Graph(_)) => {
+                self.view.detail_of.clone()
+            }
+            Page::Graph(centre) => {
+                self.row(self.view.focus).and_then(|row| row.about.clone()).or(Some(Place::Record(*centre)))
+            }
+            _ => self.row(Side::List).and_then(|row| row.about.clone()),
+        };
+        let detail = if matches!(self.view.page, Page::Graph(_)) { Side::Aside } else { Side::Detail };
+        if self.view.detail_of != selected {
+            let cursor = self.view.cursor_mut(detail);
+            *cursor = super::view::Cursor { seek: cursor.seek.take(), ..Default::default() };
+            self.view.detail_of = selected;
+        }
+        let areas = Areas::of(self);
+        for side in Side::ALL {
+            let (view, cursor) = (&self.view, self.view.cursor(side));
+            let is_list = side != detail;
+            let request = areas.width(side).filter(|_| is_list || view.detail_of.is_some()).map(|width| Request {
+                bundle: view.bundle,
+                page: match &view.page {
+                    // A line's details do not depend on where the window is.
+                    Page::Viewer(_) if !is_list => Page::Pane(Pane::Blobs),
+                    page => page.clone(),
+                },
+                selected: view.detail_of.clone().filter(|_| !is_list),
+                folds: cursor.folds.clone(),
+                seek: cursor.seek.clone(),
+                filter: view.filter.clone().filter(|_| is_list),
+                problems_only: view.problems_only && is_list,
+                variant: if is_list { view.variant } else { 0 },
+                json: view.json && !is_list,
+                width,
+                height: if is_list && matches!(view.page, Page::Viewer(_)) {
+                    areas.rows(side).height.into()
+                } else {
+                    0
+                },
+            });
+            self.slots[side as usize].want(side, request, &self.shared, &self.events);
+        }
+        Side::ALL.into_iter().for_each(|side| self.scroll_into_view(side, areas.rows(side).height.into()));
+    }
+}

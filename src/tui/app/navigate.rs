@@ -1,0 +1,274 @@
+//! Following links, and going back.
+
+use super::App;
+use crate::bundle::Source;
+use crate::cap::Digest;
+use crate::model::Record;
+use crate::tui::keys::Action;
+use crate::tui::panes;
+use crate::tui::view::{Bytes, Motion, Page, Pane, Place, Side, View, Window};
+
+const HISTORY: usize = 500;
+
+impl App {
+    /// What the user is pointing at: the selected link if there is one, else what its row is about.
+    pub fn subject(&self) -> Option<Place> {
+        let in_detail = self.view.focus != Side::List && !matches!(self.view.page, Page::Graph(_));
+        let cell = self.cell().and_then(|cell| cell.link.clone());
+        let of_row = |side| self.row(side).and_then(|row| row.about.clone().or(row.link.clone()));
+        // On a card the cursor wanders over links, but the card is still what is being looked at.
+        let place = match &self.view.page {
+            Page::Viewer(window) => Some(Place::Bytes(window.bytes.clone())),
+            Page::Graph(centre) => of_row(self.view.focus).or(Some(Place::Record(*centre))),
+            _ if in_detail && matches!(self.view.detail_of, Some(Place::Group(_) | Place::Lead(..))) => {
+                of_row(self.view.focus).or(of_row(Side::List))
+            }
+            _ => cell.or(of_row(Side::List)),
+        };
+        match place? {
+            Place::Assessment(claim, index) => {
+                Some(Place::Record(self.lens()?.coverage().claim(claim)?.assessments.get(index)?.record.digest))
+            }
+            place => Some(place),
+        }
+    }
+
+    pub fn subject_record(&self) -> Option<Record<'_>> {
+        self.lens()?.record(self.subject()?.record()?)
+    }
+
+    fn crumb(&self) -> String {
+        let record = |digest: Digest| {
+            self.lens()
+                .and_then(|lens| lens.record(digest))
+                .map(|record| crate::cap::text::clip(&record.label(), 80).into_owned())
+        };
+        let name = match &self.view.page {
+            Page::Graph(digest) => record(*digest),
+            Page::Chain(..) => Some("Evidence chain".into()),
+            Page::Pane(Pane::Records) => self.view.detail_of.as_ref().and_then(Place::record).and_then(record),
+            Page::Pane(pane) => Some(pane.to_string()),
+            _ => self.sheet(Side::List).and_then(|sheet| sheet.title.first()).map(|title| title.content.to_string()),
+        };
+        name.unwrap_or_default()
+    }
+
+    /// The way here, the present last.
+    pub fn breadcrumb(&self) -> Vec<String> {
+        let earlier = self.back.iter().rev().take(12).rev().map(|view| view.crumb.clone());
+        let mut crumbs: Vec<_> = earlier.chain([self.crumb()]).filter(|crumb| !crumb.is_empty()).collect();
+        crumbs.dedup();
+        crumbs
+    }
+
+    /// Shows `view`, and returns the one that it replaces.
+    fn swap(&mut self, view: View) -> View {
+        self.view.crumb = self.crumb();
+        if let Page::Pane(pane) = self.view.page {
+            self.parked.insert((self.view.bundle, pane), self.view.clone());
+        }
+        if (view.bundle, &view.page) != (self.view.bundle, &self.view.page) {
+            self.slots = Default::default();
+        }
+        // The sheets may be rebuilt just as they were, and the cursor must still be put back.
+        self.shared.revision += 1;
+        self.resume = None;
+        std::mem::replace(&mut self.view, view)
+    }
+
+    pub(super) fn go(&mut self, view: View) {
+        let left = self.swap(view);
+        let passing = matches!(left.page, Page::GoTo | Page::Help | Page::Picker(_));
+        self.back.extend((!passing).then_some(left));
+        self.back.drain(..self.back.len().saturating_sub(HISTORY));
+        self.forward.clear();
+    }
+
+    pub(super) fn go_back(&mut self) {
+        let Some(earlier) = self.back.pop() else { return };
+        let left = self.swap(earlier);
+        self.forward.extend((left.page != Page::GoTo).then_some(left));
+    }
+
+    pub(super) fn go_forward(&mut self) {
+        if let Some(later) = self.forward.pop() {
+            let left = self.swap(later);
+            self.back.push(left);
+        }
+    }
+
+    pub(super) fn open_page(&mut self, page: Page) {
+        self.go(View::new(self.view.bundle, page));
+    }
+
+    /// A pane as it was left, in another bundle if `bundle` says so.
+    fn pane(&self, bundle: usize, pane: Pane) -> View {
+        let current = Some(&self.view).filter(|view| (view.bundle, &view.page) == (bundle, &Page::Pane(pane)));
+        current.or(self.parked.get(&(bundle, pane))).cloned().unwrap_or_else(|| View::new(bundle, Page::Pane(pane)))
+    }
+
+    /// A pane with `place` selected, and nothing filtered out that could hide it.
+    fn seek(&mut self, bundle: usize, pane: Pane, place: Place, focus: Side) {
+        let mut view = View {
+            filter: None,
+            search: None,
+            problems_only: false,
+            zoom: false,
+            json: false,
+            focus,
+            ..self.pane(bundle, pane)
+        };
+        view.variant = if pane == Pane::Records { 0 } else { view.variant };
+        (view.detail_of, view.cursors[Side::Detail as usize]) = Default::default();
+        view.cursor_mut(Side::List).seek = Some(place);
+        self.go(view);
+        self.slots = Default::default();
+    }
+
+    /// The digit keys. Records and the graph open on the record that was being looked at.
+    pub(super) fn switch_to(&mut self, pane: Pane) {
+        let bundle = self.view.bundle;
+        match (pane, &self.view.page) {
+            (_, Page::Pane(current)) if *current == pane && pane != Pane::Graph => {}
+            (Pane::Graph, Page::Graph(_)) => {}
+            (Pane::Records, Page::Graph(centre)) => self.seek(bundle, pane, Place::Record(*centre), Side::List),
+            (Pane::Graph, _) => {
+                let earlier = self
+                    .back
+                    .iter()
+                    .rev()
+                    .find_map(|view| if let Page::Graph(centre) = view.page { Some(centre) } else { None });
+                let centre =
+                    self.subject_record().map(Record::digest).or(earlier).or_else(|| panes::centre(self.lens()?));
+                self.open_page(centre.map_or(Page::Pane(pane), Page::Graph));
+            }
+            _ => self.go(self.pane(bundle, pane)),
+        }
+    }
+
+    pub(super) fn focus_bundle(&mut self, bundle: usize) {
+        let pane = self.view.page.pane().filter(|&pane| pane != Pane::Graph).unwrap_or(Pane::Manifest);
+        self.go(self.pane(bundle, pane));
+    }
+
+    /// The bundle to show something in: the one in focus if it has it, else the first that does.
+    fn holder(&self, has: impl Fn(&crate::tui::world::Lens) -> bool) -> usize {
+        let lenses = &self.shared.world.lenses;
+        [self.view.bundle]
+            .into_iter()
+            .chain(0..lenses.len())
+            .find(|&it| lenses.get(it).is_some_and(|lens| has(lens)))
+            .unwrap_or(self.view.bundle)
+    }
+
+    /// Like [`follow`](Self::follow), but a step of the chain on show is selected in that chain.
+    pub(super) fn arrive_at(&mut self, place: Place) {
+        if matches!((&self.view.page, &place), (Page::Chain(..), Place::Record(_))) {
+            (self.view.cursor_mut(Side::List).seek, self.view.focus) = (Some(place), Side::List);
+        } else {
+            self.follow(place);
+        }
+    }
+
+    pub(super) fn follow(&mut self, place: Place) {
+        let bundle = self.view.bundle;
+        let window = |bytes, motion: Motion| {
+            Page::Viewer(Window { bytes, top: 0, column: 0, by_line: motion != Motion::Stay, motion })
+        };
+        match place {
+            Place::Record(digest) => {
+                self.seek(self.holder(|lens| lens.record(digest).is_some()), Pane::Records, place, Side::Detail)
+            }
+            Place::Field(digest, _) => {
+                self.follow(Place::Record(digest));
+                (self.view.json, self.view.cursor_mut(Side::Detail).seek) = (true, Some(place));
+            }
+            Place::Graph(digest) => {
+                let (came_from, focus) = (self.view.page.clone(), self.view.focus);
+                self.open_page(Page::Graph(digest));
+                // Walking on keeps its direction, and the way back is selected on the other side.
+                if let Page::Graph(previous) = came_from
+                    && focus != Side::Aside
+                {
+                    self.view.focus = focus;
+                    self.view.cursor_mut(if focus == Side::List { Side::Detail } else { Side::List }).seek =
+                        Some(Place::Record(previous));
+                }
+            }
+            Place::Chain(digest, direction) => self.open_page(Page::Chain(digest, direction)),
+            Place::Claim(_) | Place::Lead(..) | Place::Assessment(..) => {
+                self.seek(bundle, Pane::Coverage, place, Side::List)
+            }
+            Place::Blob(digest) => self.seek(
+                self.holder(|lens| lens.report.artifact().blob(digest).is_some()),
+                Pane::Blobs,
+                place,
+                Side::Detail,
+            ),
+            Place::Bytes(bytes) => self.open_page(window(bytes, Motion::Stay)),
+            Place::Value(digest, decimal, unit) => {
+                self.open_page(window(Bytes::Blob(digest), Motion::Value(decimal, unit)))
+            }
+            Place::Line(digest, offset) => self.open_page(window(Bytes::Blob(digest), Motion::Offset(offset))),
+            Place::Declaration(_) => {
+                self.follow(Place::Bytes(Bytes::Manifest));
+                self.view.cursor_mut(Side::List).seek = Some(place);
+            }
+            Place::Attestation(_) => self.seek(bundle, Pane::Attestations, place, Side::List),
+            Place::Finding(_) => self.seek(bundle, Pane::Findings, place, Side::List),
+            Place::Absent(_) => self.seek(bundle, Pane::Set, place, Side::List),
+            Place::Pane(pane) => self.switch_to(pane),
+            Place::Bundle(position) => self.go(self.pane(position, Pane::Manifest)),
+            Place::Compare(other) => self.open_page(Page::Compare(other)),
+            Place::Folder(folder) => self.open_page(Page::Picker(folder)),
+            Place::File(path) => self.open_bundles(vec![Source::Path(path)]),
+            Place::Demo => self.open_bundles(crate::demo::sources()),
+            Place::Group(_) | Place::Change(_) => {}
+        }
+    }
+
+    fn open_bundles(&mut self, sources: Vec<Source>) {
+        let positions: Vec<_> = sources.into_iter().map(|source| self.library.add(source)).collect();
+        if let Some(&first) = positions.first() {
+            self.go(self.pane(first, Pane::Manifest));
+        }
+    }
+
+    /// Enter: the selected cell's or row's link, else its branch, else its details.
+    pub(super) fn open(&mut self) {
+        let side = self.view.focus;
+        let Some(row) = self.row(side) else { return };
+        let steps_in = side == Side::List
+            && row.about.is_some()
+            && !matches!((&self.view.page, &row.about), (Page::Graph(_), _) | (_, Some(Place::Group(_))));
+        match self.cell().and_then(|cell| cell.link.clone()).or(row.link.clone()) {
+            Some(place) => self.follow(place),
+            None if steps_in && self.sheet(Side::Detail).is_some_and(|sheet| !sheet.rows.is_empty()) => {
+                self.view.focus = Side::Detail
+            }
+            None => {
+                self.fold(None);
+            }
+        }
+    }
+
+    /// Esc: undoes the innermost thing, and never quits.
+    pub(super) fn escape(&mut self) {
+        let view = &mut self.view;
+        if view.filter.is_some()
+            || view.search.is_some() && !matches!(&view.page, Page::Viewer(window) if window.by_line)
+        {
+            // What was found stays selected, now among all the rest.
+            view.cursors[Side::List as usize].seek = view.detail_of.clone().filter(|_| view.filter.is_some());
+            (view.filter, view.search) = (None, None);
+        } else if view.zoom || view.problems_only {
+            (view.zoom, view.problems_only) = (false, false);
+        } else if view.focus != Side::List && !matches!(view.page, Page::Graph(_)) {
+            view.focus = Side::List;
+        } else if self.back.is_empty() {
+            self.say(format!("This is the top. {} quits.", self.config.keys.name(Action::Quit)));
+        } else {
+            self.go_back();
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Asking for a line of text.
+
+use std::path::PathBuf;
+
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers};
+use tui_input::InputRequest;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::files::Export;
+use super::{App, Effect};
+use crate::audit::Target;
+use crate::cap::{Conclusion, PublicKey};
+use crate::query::search::Needle;
+use crate::tui::desk::{Edit, Task};
+use crate::tui::keys::Action;
+use crate::tui::view::{Motion, Page, Side};
+
+pub struct Prompt {
+    pub purpose: Purpose,
+    pub input: tui_input::Input,
+}
+
+pub enum Purpose {
+    Filter,
+    Search,
+    GoTo,
+    Jump,
+    Note(Vec<Target>),
+    Conclude(Target),
+    Trust(PublicKey),
+    Save(Export),
+    /// The name was taken. Only a `y` goes ahead.
+    Replace(Export, PathBuf),
+}
+
+impl Purpose {
+    pub fn question(&self) -> String {
+        match self {
+            Self::Filter => "Filter: ".into(),
+            Self::Search => "Search: ".into(),
+            Self::GoTo => "Go to: ".into(),
+            Self::Jump => "Line, 50% or 0xOFFSET: ".into(),
+            Self::Note(_) => "Note (optional): ".into(),
+            Self::Conclude(_) => "Conclusion: ".into(),
+            Self::Trust(_) => "Name: ".into(),
+            Self::Save(_) => "Save as: ".into(),
+            Self::Replace(..) => "Replace it? (y/n) ".into(),
+        }
+    }
+
+    /// What must be read before answering.
+    pub fn explanation(&self) -> Vec<String> {
+        match self {
+            Self::Conclude(_) => vec![format!("Your own conclusion on this claim: {}; or nothing, to withdraw it.", Conclusion::listed()), "Only a signed review publishes it.".into()],
+            Self::Trust(key) => vec![
+                "Trust this key from now on?".into(),
+                key.digest().to_string(),
+                "The key came with the bundle, and so did the name that it signs under. Trust it only if its owner has given you this same digest.".into(),
+                "Type a name for it and press Enter to trust it. Esc cancels.".into(),
+            ],
+            Self::Save(export) => vec![export.description().into()],
+            Self::Replace(_, path) => vec![format!("{} already exists.", path.display())],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Whether a key typed into a prompt needs the rows to be up to date.
+pub fn acts_on_rows(key: KeyEvent) -> bool {
+    matches!(key.code, KeyCode::Enter | KeyCode::Up | KeyCode::Down)
+}
+
+impl App {
+    pub(super) fn ask(&mut self, purpose: Purpose, answer: &str) {
+        self.prompt = Some(Prompt { purpose, input: answer.into() });
+    }
+
+    pub(super) fn ask_search(&mut self) {
+        let filters = self.sheet(self.view.focus).is_some_and(|sheet| sheet.filterable);
+        self.ask(if filters { Purpose::Filter } else { Purpose::Search }, "");
+    }
+
+    pub(super) fn type_into_prompt(&mut self, input: &Input) {
+        let Some(mut prompt) = self.prompt.take() else { return };
+        let live = matches!(prompt.purpose, Purpose::Filter | Purpose::GoTo);
+        let before = prompt.input.value().to_owned();
+        match input {
+            Input::Key(key) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => {
+                return self.effects.push(Effect::Quit);
+            }
+            Input::Key(key) if key.code == KeyCode::Esc => return self.cancel(&prompt.purpose),
+            Input::Key(key) if key.code == KeyCode::Enter => return self.answer(prompt.purpose, prompt.input.value()),
+            Input::Key(KeyEvent { code: KeyCode::Char(answer), .. })
+                if matches!(prompt.purpose, Purpose::Replace(..)) =>
+            {
+                return self.answer(prompt.purpose, &answer.to_string());
+            }
+            Input::Key(key) if live && acts_on_rows(*key) => self.step(if key.code == KeyCode::Down { 1 } else { -1 }),
+            Input::Paste(pasted) => {
+                let pasted = pasted.replace("\r\n", "\n").replace('\r', "\n");
+                let pasted =
+                    if matches!(prompt.purpose, Purpose::Note(_)) { &pasted } else { pasted.trim_matches('\n') };
+                let (start, end): (Vec<_>, Vec<_>) =
+                    before.chars().enumerate().partition(|(at, _)| *at < prompt.input.cursor());
+                let text = |part: Vec<(usize, char)>| part.into_iter().map(|(_, c)| c).collect::<String>();
+                let cursor = start.len() + pasted.chars().count();
+                prompt.input = tui_input::Input::new(text(start) + pasted + &text(end)).with_cursor(cursor);
+            }
+            // AltGr arrives on Windows as Ctrl and Alt.
+            Input::Key(KeyEvent { code: KeyCode::Char(c), modifiers, .. })
+                if modifiers.contains(KeyModifiers::CONTROL | KeyModifiers::ALT) =>
+            {
+                prompt.input.handle(InputRequest::InsertChar(*c));
+            }
+            other => {
+                prompt.input.handle_event(other);
+            }
+        }
+        if live && (prompt.input.value() != before || self.view.filter.is_some() && before.is_empty()) {
+            self.view.filter = Needle::new(prompt.input.value());
+            *self.view.cursor_mut(Side::List) =
+                crate::tui::view::Cursor { folds: self.view.cursor(Side::List).folds.clone(), ..Default::default() };
+            if let Page::Viewer(window) = &mut self.view.page {
+                window.top = 0;
+            }
+        }
+        self.prompt = Some(prompt);
+    }
+
+    fn cancel(&mut self, purpose: &Purpose) {
+        match purpose {
+            Purpose::Filter => self.view.filter = None,
+            Purpose::GoTo => self.go_back(),
+            _ => {}
+        }
+    }
+
+    fn answer(&mut self, purpose: Purpose, answer: &str) {
+        match purpose {
+            Purpose::Filter => {}
+            Purpose::Search => {
+                self.view.search = Needle::new(answer);
+                if self.view.search.is_some() {
+                    self.find(true, true);
+                }
+            }
+            Purpose::GoTo => match self.row(Side::List).and_then(|row| row.link.clone()) {
+                Some(place) => {
+                    self.go_back();
+                    self.follow(place);
+                }
+                None => self.ask(Purpose::GoTo, answer),
+            },
+            Purpose::Jump => match self.landing().and_then(|landing| motion(answer, landing.size)) {
+                Some(motion) => self.slide(motion),
+                None => self.say("Type a line number, a percentage such as 50%, or an offset such as 0x1f00."),
+            },
+            Purpose::Note(targets) => {
+                let unchanged =
+                    |target: &Target| self.shared.marks.get(target.digest).map_or("", |mark| &mark.note) == answer;
+                // An empty answer on a group leaves each member's own note alone.
+                if !targets.iter().all(unchanged) && (targets.len() == 1 || !answer.is_empty()) {
+                    self.desk.send(Task::Mark(targets, Edit::Note(answer.into())));
+                }
+            }
+            Purpose::Conclude(target) => {
+                let word = answer.trim().to_lowercase();
+                match Conclusion::ALL.iter().filter(|it| it.as_str().starts_with(&word)).collect::<Vec<_>>()[..] {
+                    _ if word.is_empty() => self.desk.send(Task::Mark(vec![target], Edit::Conclusion(None))),
+                    [&only] => self.desk.send(Task::Mark(vec![target], Edit::Conclusion(Some(only)))),
+                    _ => self.ask(Purpose::Conclude(target), answer),
+                }
+            }
+            Purpose::Trust(key) if answer.trim().is_empty() => self.ask(Purpose::Trust(key), ""),
+            Purpose::Trust(key) => self.desk.send(Task::Trust(answer.into(), key)),
+            Purpose::Save(export) => self.save(export, answer.trim().into(), false),
+            Purpose::Replace(export, path) if answer.eq_ignore_ascii_case("y") => self.save(export, path, true),
+            Purpose::Replace(..) => {
+                self.say(format!("Nothing was written. {} asks for another name.", self.config.keys.name(Action::Save)))
+            }
+        }
+    }
+}
+
+fn motion(answer: &str, size: u64) -> Option<Motion> {
+    let answer = answer.trim().replace([',', '_'], "").to_lowercase();
+    if let Some(percent) = answer.strip_suffix('%') {
+        return Some(Motion::Offset((size as f64 * percent.trim().parse::<f64>().ok()? / 100.0) as u64));
+    }
+    match answer.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok().map(Motion::Offset),
+        None => answer.parse().ok().map(Motion::Line),
+    }
+}

@@ -1,0 +1,142 @@
+//! The header, which is on every pane and fills in as verification proceeds.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+
+use super::{Areas, put};
+use crate::cap::text;
+use crate::query::summary::{self, Tone};
+use crate::tui::app::App;
+use crate::tui::library::Opened;
+use crate::tui::look::{self, Spans, bold, dim, plain, styled, toned};
+use crate::tui::sheet::fit;
+use crate::tui::view::Pane;
+use crate::tui::world::Lens;
+use crate::verify::{Report, Signature, Trusted, Verdict};
+
+const BAR: usize = 12;
+
+pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) {
+    let header = areas.header.inner(Margin::new(1, 0));
+    let line = |index| Rect { y: header.y + index, height: 1, ..header }.intersection(header);
+    let Some(opened) = app.library.opened.get(app.view.bundle) else {
+        return put(buffer, line(0), vec![bold("caplens"), dim("  look inside a scientific reproduction")]);
+    };
+    let (lens, count) = (app.lens(), app.library.opened.len());
+    let title = lens.and_then(|lens| lens.title.clone());
+    let names = [
+        title.as_ref().map(|_| opened.source.name()),
+        lens.and_then(|lens| lens.report.artifact().digest).map(|digest| digest.short()),
+        (count > 1).then(|| format!("{}/{count}", app.view.bundle + 1)),
+    ];
+    let invalid = lens.is_some_and(|lens| lens.report.verdict() == Verdict::Invalid);
+    let warning = invalid.then(|| [styled(" ✗ INVALID ", look::tone_style(Tone::Failed).reversed()), plain(" ")]);
+    let left = warning.into_iter().flatten().chain([bold(title.unwrap_or_else(|| opened.source.name()))]);
+    put(buffer, line(0), fit::spread(left, [dim(text::join(names.into_iter().flatten(), "  "))], header.width.into()));
+
+    let reading = app.library.opened.iter().find(|it| it.reading_since.is_some());
+    let (left, right) = match lens {
+        Some(lens) if !lens.is_reading() => {
+            (answers(lens), reading.map(|other| dim(format!("reading {} {}%", other.source.name(), percent(other)))))
+        }
+        _ => (progress(opened), None),
+    };
+    put(buffer, line(1), fit::spread(left, right, header.width.into()));
+    tabs(app).into_iter().for_each(|(_, columns, span)| {
+        let area = Rect { x: columns.start as u16, width: columns.len() as u16, ..areas.tabs };
+        put(buffer, area.intersection(areas.tabs), vec![span]);
+    });
+}
+
+fn percent(opened: &Opened) -> u64 {
+    let (done, total) = opened.meter.bytes();
+    (done.min(total).saturating_mul(100) / total.max(1)).min(99)
+}
+
+fn progress(opened: &Opened) -> Spans {
+    let (done, total) = opened.meter.bytes();
+    let filled = percent(opened) as usize * BAR / 100;
+    let elapsed = opened.reading_since.map(|since| since.elapsed().as_secs_f64()).unwrap_or_default();
+    let left = (elapsed > 0.3 && done > 0 && total > done)
+        .then(|| format!("{:.0} s left", (elapsed * (total - done) as f64 / done as f64).ceil()));
+    let bytes = if total > 0 { format!("{} of {}", text::size(done), text::size(total)) } else { text::size(done) };
+    let facts = [Some(bytes), Some(text::count(opened.meter.records() as usize, "record")), left];
+    vec![
+        plain("… verifying "),
+        plain("█".repeat(filled)),
+        dim("░".repeat(BAR - filled)),
+        plain(format!(" {}", text::join(facts.into_iter().flatten(), " · "))),
+    ]
+}
+
+fn answers(lens: &Lens) -> Spans {
+    if lens.error.is_some() {
+        return vec![toned(Tone::Failed, "cannot be read")];
+    }
+    let answers = &lens.report.answers;
+    let check = |name: &str, check: crate::verify::Check| match check {
+        crate::verify::Check::Pass => toned(check.into(), format!("{name}  ")),
+        crate::verify::Check::Fail => toned(check.into(), format!("{name} fails  ")),
+        crate::verify::Check::Unchecked => toned(check.into(), format!("{name} unchecked  ")),
+    };
+    vec![check("structure", answers.structure), check("content", answers.content), signature(&lens.report)]
+}
+
+fn signature(report: &Report) -> Span<'static> {
+    let intact = report.answers.content != crate::verify::Check::Fail;
+    match (report.answers.signature, report.answers.trust) {
+        (Signature::Invalid, _) => toned(Tone::Failed, "a signature is invalid"),
+        (Signature::Unchecked, _) => toned(Tone::Unknown, "signature unchecked"),
+        (Signature::Unsigned, _) => toned(Tone::Absent, "unsigned"),
+        (Signature::Valid, _) if !intact => toned(Tone::Plain, "signed, then changed"),
+        (Signature::Valid, Trusted::Trusted) => {
+            toned(Tone::Verified, format!("signed by trusted key {}", summary::trusted_names(report)))
+        }
+        (Signature::Valid, Trusted::Untrusted) => {
+            let name = report.attestations.iter().find_map(|it| summary::actor_name(report, it));
+            toned(
+                Tone::Plain,
+                format!(
+                    "signed by an untrusted key{}",
+                    name.map(|name| format!(", as {}", text::quoted(&name))).unwrap_or_default()
+                ),
+            )
+        }
+    }
+}
+
+/// Each tab with its columns. Where the names do not fit, only the current one keeps its name.
+pub fn tabs(app: &App) -> Vec<(Pane, Range<usize>, Span<'static>)> {
+    let (current, room) = (app.view.page.pane(), usize::from(app.size.width));
+    let label = |pane: Pane, named: bool| {
+        if named {
+            format!("{} {pane}", app.config.keys.name(pane.action()))
+        } else {
+            app.config.keys.name(pane.action())
+        }
+    };
+    let needed: usize = Pane::ALL.iter().map(|&pane| label(pane, true).len() + 1).sum();
+    let pad = if room >= needed + 2 * Pane::ALL.len() { " " } else { "" };
+    let mut column = usize::from(room > needed);
+    let tab = |&pane: &Pane| {
+        let text = format!("{pad}{}{pad}", label(pane, room + 1 >= needed || current == Some(pane)));
+        let has_findings = pane == Pane::Findings
+            && app.lens().is_some_and(|lens| {
+                lens.report.findings.first().is_some_and(|it| it.severity != crate::verify::Severity::Note)
+            });
+        let style = if current == Some(pane) {
+            look::SELECTED.bold()
+        } else if has_findings {
+            look::WARN
+        } else {
+            look::DIM
+        };
+        let columns = column..column + text.len();
+        column = columns.end + 1;
+        (pane, columns, styled(text, style))
+    };
+    Pane::ALL.iter().map(tab).collect()
+}

@@ -1,0 +1,142 @@
+//! A sheet's visible rows, as a tree.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Text;
+use ratatui::widgets::StatefulWidget;
+use tui_tree_widget::{Tree, TreeItem, TreeState};
+use unicode_width::UnicodeWidthStr;
+
+use crate::query::search::Needle;
+use crate::tui::app::App;
+use crate::tui::look::{self, dim};
+use crate::tui::session::PATIENCE;
+use crate::tui::sheet::{MARGINS, Row, Sheet};
+use crate::tui::view::{Page, Side};
+
+/// The column at which a row's text starts.
+pub fn text_start(row: &Row) -> usize {
+    MARGINS - 1 + 2 * row.depth
+}
+
+/// The rows from `top` that fit, each with its line on the screen and how many lines it gets.
+pub fn visible(sheet: &Sheet, top: usize, height: usize) -> impl Iterator<Item = (usize, &Row, usize, usize)> {
+    sheet.rows.iter().enumerate().skip(top).scan(0, move |line, (index, row)| {
+        let start = std::mem::replace(line, *line + row.lines.len());
+        (start < height).then(|| (index, row, start, row.lines.len().min(height - start)))
+    })
+}
+
+/// Says that there is more above or below.
+pub fn hidden(sheet: &Sheet, top: usize, height: usize) -> Option<String> {
+    let (last, row, _, lines) = visible(sheet, top, height).last()?;
+    let arrows = [(top > 0, "↑"), (last + 1 < sheet.rows.len() || lines < row.lines.len(), "↓")];
+    let arrows: String = arrows.into_iter().filter_map(|(more, arrow)| more.then_some(arrow)).collect();
+    (!arrows.is_empty()).then(|| format!("{arrows} more"))
+}
+
+pub fn draw(app: &App, side: Side, area: Rect, buffer: &mut Buffer) {
+    let (slot, cursor) = (&app.slots[side as usize], app.view.cursor(side));
+    let slow = slot.busy_since().is_some_and(|since| since.elapsed() > PATIENCE);
+    let Some(sheet) = slot.sheet().filter(|_| !(slow && slot.is_stale()) && !area.is_empty()) else {
+        if slow
+            || side != Side::List
+                && app.slots[Side::List as usize].sheet().is_some()
+                && slot.busy_since().is_none()
+                && !matches!(app.view.page, Page::Graph(_))
+        {
+            super::put(
+                buffer,
+                area,
+                vec![dim(if slow { "   Working…" } else { "   Select a row to see its details." })],
+            );
+        }
+        return;
+    };
+    let top = cursor.top.min(sheet.rows.len().saturating_sub(1));
+    let shown: Vec<_> = visible(sheet, top, area.height.into()).collect();
+    let mut state = TreeState::default();
+    let items = nest(&mut shown.iter().peekable(), &mut Vec::new(), cursor.row, &mut state);
+    let focused = app.view.focus == side && (app.prompt.is_none() || side == Side::List);
+    // The tree only makes room for the marker while something is selected.
+    if state.selected().is_empty() {
+        state.select(vec![usize::MAX]);
+    }
+    let selectable = app.row(side).is_some();
+    let marker = if selectable && (focused || side == Side::List && !matches!(app.view.page, Page::Graph(_))) {
+        "›"
+    } else {
+        " "
+    };
+    if let Ok(tree) = Tree::new(&items) {
+        tree.highlight_symbol(marker).node_open_symbol("▾ ").node_closed_symbol("▸ ").render(area, buffer, &mut state);
+    }
+    if let Some(needle) = app.view.search.as_ref().or(app.view.filter.as_ref()).filter(|_| app.view.page != Page::GoTo)
+    {
+        highlight(needle, area, buffer);
+    }
+    if let Some(&(_, row, start, lines)) =
+        shown.iter().find(|(index, ..)| *index == cursor.row && focused && selectable)
+    {
+        let columns = app.cell().map_or(0..area.width.into(), |cell| {
+            text_start(row) + cell.columns.start..text_start(row) + cell.columns.end
+        });
+        let selection = Rect::new(
+            area.x.saturating_add(columns.start as u16),
+            area.y + start as u16,
+            columns.len() as u16,
+            lines as u16,
+        );
+        buffer.set_style(selection.intersection(area), look::SELECTED);
+    }
+}
+
+type Shown<'a> = (usize, &'a Row, usize, usize);
+
+/// The widget flattens all that it is given on every frame, so it gets the visible rows only.
+/// Ancestors that have scrolled away are items without height.
+fn nest<'a>(
+    rows: &mut std::iter::Peekable<std::slice::Iter<'_, Shown<'a>>>,
+    path: &mut Vec<usize>,
+    selected: usize,
+    state: &mut TreeState<usize>,
+) -> Vec<TreeItem<'a, usize>> {
+    let mut items = Vec::new();
+    while let Some(&&(index, row, _, lines)) = rows.peek().filter(|(_, row, ..)| row.depth >= path.len()) {
+        let own = rows.next_if(|_| row.depth == path.len()).is_some();
+        path.push(items.len());
+        let mut children = nest(rows, path, selected, state);
+        if !own || row.fold == Some(true) {
+            state.open(path.clone());
+        }
+        if own && row.fold.is_some() && children.is_empty() {
+            // A branch shows its symbol only if it has a child.
+            children.push(TreeItem::new_leaf(0, Text::default()));
+        }
+        if own && index == selected {
+            state.select(path.clone());
+        }
+        path.pop();
+        let text = if own { Text::from(row.lines[..lines].to_vec()) } else { Text::default() };
+        items.extend(TreeItem::new(items.len(), text, children));
+    }
+    items
+}
+
+/// Marks the search text wherever it has been drawn.
+fn highlight(needle: &Needle, area: Rect, buffer: &mut Buffer) {
+    for y in area.top()..area.bottom() {
+        let (mut line, mut columns, mut x) = (String::new(), Vec::new(), area.x);
+        while x < area.right() {
+            let symbol = buffer[(x, y)].symbol();
+            line.push_str(symbol);
+            columns.resize(line.len(), x);
+            x += symbol.width().max(1) as u16;
+        }
+        for found in needle.find_in(line.as_bytes()) {
+            for &x in columns[found].iter() {
+                buffer[(x, y)].set_style(look::MATCH);
+            }
+        }
+    }
+}

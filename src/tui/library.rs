@@ -1,0 +1,133 @@
+//! The open bundles: loading each on its own thread, and judging them together as they arrive.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam_channel::Sender;
+
+use super::app::Event;
+use super::slot::{guarded, spawn};
+use super::world::World;
+use crate::bundle::{Meter, Source};
+use crate::verify::{self, Bundle, Opener, Options, Report};
+
+pub struct Opened {
+    pub source: Source,
+    pub meter: Meter,
+    /// When reading began, while it goes on.
+    pub reading_since: Option<Instant>,
+    bundle: Arc<Bundle>,
+    error: Option<String>,
+    started: bool,
+}
+
+pub struct Library {
+    pub opened: Vec<Opened>,
+    pub opener: Opener,
+    events: Sender<Event>,
+    /// Something has changed since the last world was begun.
+    outdated: bool,
+    judging: bool,
+}
+
+impl Library {
+    pub fn new(opener: Opener, events: Sender<Event>) -> Self {
+        Self { opened: Vec::new(), opener, events, outdated: false, judging: false }
+    }
+
+    /// Lists a bundle, unless it is listed, and gives its position. Reading waits for [`advance`](Self::advance).
+    pub fn add(&mut self, source: Source) -> usize {
+        let same = |it: &Opened| {
+            it.source.path() == source.path()
+                && matches!(it.source, Source::Path(_)) == matches!(source, Source::Path(_))
+        };
+        self.opened.iter().position(same).unwrap_or_else(|| {
+            let bundle = Arc::new(Bundle::unread(&source));
+            self.opened.push(Opened {
+                source,
+                meter: Meter::default(),
+                reading_since: Some(Instant::now()),
+                bundle,
+                error: None,
+                started: false,
+            });
+            self.outdated = true;
+            self.opened.len() - 1
+        })
+    }
+
+    /// Starts whatever can be started.
+    pub fn advance(&mut self) {
+        for (position, opened) in self.opened.iter_mut().enumerate().filter(|(_, opened)| !opened.started) {
+            opened.started = true;
+            let (source, events, previews) = (opened.source.clone(), self.events.clone(), self.events.clone());
+            let preview = Arc::new(move |bundle| drop(previews.send(Event::Loaded(position, Ok(Arc::new(bundle))))));
+            let options =
+                Options { meter: opened.meter.clone(), preview: Some(preview), ..self.opener.options.clone() };
+            spawn(move || {
+                let result = guarded(|| verify::load(&source, &options)).and_then(|result| Ok(Arc::new(result?)));
+                events.send(Event::Loaded(position, result.map_err(|error| error.to_string()))).ok();
+            });
+        }
+        if self.outdated && !self.judging {
+            (self.outdated, self.judging) = (false, true);
+            let (judge, events) = (self.judge(), self.events.clone());
+            spawn(move || drop(events.send(Event::Judged(guarded(judge).map(Arc::new)))));
+        }
+    }
+
+    /// The work of making a world from what has arrived.
+    pub fn judge(&self) -> impl FnOnce() -> World + Send + use<> {
+        let bundles: Vec<_> = self.opened.iter().map(|it| (it.bundle.clone(), it.error.clone())).collect();
+        let (opener, events) = (self.opener.clone(), self.events.clone());
+        move || {
+            let alone: Vec<_> =
+                bundles.iter().map(|(bundle, _)| Report::alone(bundle.clone(), &opener.trust)).collect();
+            let judged = alone
+                .iter()
+                .zip(bundles)
+                .map(|(report, (_, error))| (opener.among(report, &alone), report.clone(), error));
+            World::new(judged.collect(), &(Arc::new(move || drop(events.send(Event::Refresh))) as _))
+        }
+    }
+
+    pub fn loaded(&mut self, position: usize, result: Result<Arc<Bundle>, String>) {
+        let opened = &mut self.opened[position];
+        match result {
+            Ok(bundle) => {
+                opened.reading_since.take_if(|_| bundle.artifact.stage != crate::model::Stage::Reading);
+                let earlier = std::mem::replace(&mut opened.bundle, bundle);
+                spawn(move || drop(earlier));
+            }
+            Err(error) => (opened.error, opened.reading_since) = (Some(error), None),
+        }
+        self.outdated = true;
+    }
+
+    pub fn judged(&mut self) {
+        self.judging = false;
+    }
+
+    /// Has the bundles judged again, as after a key is trusted.
+    pub fn rejudge(&mut self) {
+        self.outdated = true;
+    }
+
+    /// Stops all reading, within one buffer.
+    pub fn cancel(&self) {
+        for opened in &self.opened {
+            opened.meter.cancel();
+        }
+    }
+
+    /// Whether the world is not final yet.
+    pub fn is_busy(&self) -> bool {
+        self.outdated || self.judging || self.opened.iter().any(|opened| opened.reading_since.is_some())
+    }
+}
+
+impl Drop for Library {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}

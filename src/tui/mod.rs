@@ -1,0 +1,28 @@
+//! The explorer.
+//!
+//! A key becomes an action, an action updates the [`app`], and [`draw`] only reads. All that is
+//! shown is a [`sheet`] of rows, which [`panes`] build on other threads from an immutable
+//! [`world`], so that no key waits for I/O or for the graph.
+
+mod app;
+mod cards;
+mod config;
+mod desk;
+mod draw;
+mod keys;
+mod library;
+mod look;
+mod panes;
+mod session;
+mod sheet;
+mod slot;
+mod terminal;
+mod view;
+mod viewer;
+mod world;
+
+pub use crate::home::Home;
+pub use config::Config;
+pub use keys::reference as key_reference;
+pub use session::{Headless, Launch};
+pub use terminal::run;

@@ -1,0 +1,110 @@
+//! Signatures. What was verified stands apart from what the signer merely states.
+
+use super::Scene;
+use crate::cap::json::Document;
+use crate::cap::text;
+use crate::query::summary::{self, Tone};
+use crate::tui::cards::Fields;
+use crate::tui::keys::Action;
+use crate::tui::look::{dim, link, plain, toned};
+use crate::tui::sheet::Builder;
+use crate::tui::view::{Bytes, Place};
+use crate::tui::world::Lens;
+use crate::verify::{Attestation, AttestationState};
+
+fn standing(attestation: &Attestation) -> ratatui::text::Span<'static> {
+    match attestation.state {
+        AttestationState::Valid if attestation.is_trusted() => toned(Tone::Verified, "valid, trusted"),
+        AttestationState::Valid => toned(Tone::Plain, "valid, untrusted"),
+        AttestationState::Unchecked => toned(Tone::Unknown, "unchecked"),
+        other => toned(Tone::Failed, other.phrase()),
+    }
+}
+
+pub fn list(scene: &Scene<'_>, lens: &Lens, builder: &mut Builder<'_>) {
+    let report = &lens.report;
+    builder.title(text::count(report.attestations.len(), "attestation"));
+    builder.sheet.filterable = true;
+    let wanted = |it: &&Attestation| {
+        scene.admits([&*it.path, it.actor().unwrap_or_default()])
+            && !(scene.request.problems_only && it.state == AttestationState::Valid)
+    };
+    builder.each(&report.attestations.iter().filter(wanted).collect::<Vec<_>>(), None, |builder, attestation| {
+        let name = summary::actor_name(report, attestation).map(|name| plain(format!("  as {}", text::quoted(&name))));
+        builder
+            .line([standing(attestation)].into_iter().chain(name), [dim(&attestation.path)])
+            .about(Place::Attestation(attestation.path.clone()));
+    });
+    let unsigned = "Unsigned. Nothing says who made this bundle, and anyone could have replaced it whole. Compare its artifact digest with one from its publisher.";
+    scene.explain_if_empty(lens, builder, unsigned);
+}
+
+pub fn detail(scene: &Scene<'_>, lens: &Lens, path: &str, builder: &mut Builder<'_>) {
+    let report = &lens.report;
+    let Some(attestation) = report.attestations.iter().find(|it| it.path == path) else { return };
+    builder.title(path);
+    builder.sheet.aside = vec![standing(attestation)];
+    for (index, finding) in
+        report.findings.iter().enumerate().filter(|(_, it)| it.location.path.as_deref() == Some(path))
+    {
+        builder
+            .hanging([toned(finding.severity.into(), format!("{} ", finding.code))], [plain(&finding.message)])
+            .link(Place::Finding(index));
+    }
+    builder.heading("Checked here");
+    builder.field(
+        "signature",
+        [match attestation.state {
+            _ if !attestation.signers.is_empty() => plain("valid (Ed25519)"),
+            AttestationState::BadSignature => toned(Tone::Failed, "does not verify"),
+            _ => toned(Tone::Unknown, "not checked"),
+        }],
+    );
+    let own = report.artifact().digest;
+    builder.field(
+        "subject",
+        [match attestation.subjects.first() {
+            _ if own.is_some_and(|own| attestation.subjects.contains(&own)) => plain("this artifact"),
+            Some(other) if own.is_some() => toned(Tone::Failed, format!("another artifact, {other}")),
+            _ => toned(Tone::Unknown, "not known to be this artifact"),
+        }],
+    );
+    for signer in &attestation.signers {
+        builder.field("key", [plain(signer.key_digest)]);
+        builder.field(
+            "trust",
+            [match &signer.trusted_as {
+                Some(name) if attestation.is_trusted() => {
+                    toned(Tone::Verified, format!("you trust this key, as {}", text::quoted(name)))
+                }
+                Some(name) => plain(format!(
+                    "you trust this key, as {}, but it does not vouch for this artifact",
+                    text::quoted(name)
+                )),
+                None => toned(
+                    Tone::Plain,
+                    format!(
+                        "not trusted. Compare the digest with its owner's, then press {}",
+                        scene.key(Action::Trust)
+                    ),
+                ),
+            }],
+        );
+    }
+    if let Some(predicate) = Some(attestation.predicate.to_string()).filter(|_| !attestation.predicate.is_null()) {
+        builder.heading("The signer's own words, which prove nothing by themselves");
+        let agent = summary::actor(report, attestation);
+        if let Some(agent) = agent {
+            builder.field("actor", [link(agent.label())]).link(Place::Record(agent.digest()));
+        }
+        if let Ok(document) = Document::parse(predicate.as_bytes()) {
+            let shown: &[&str] = if agent.is_some() { &["actor"] } else { &[] };
+            Fields::new(scene, lens, None).rest(document.root(), shown, builder);
+        }
+        for id in attestation.key_ids.iter().take(8) {
+            builder.field("keyid", [dim(id)]);
+        }
+    }
+    builder.blank();
+    builder.line([link("The file itself")], []).link(Place::Bytes(Bytes::Attachment(path.into())));
+}

@@ -1,0 +1,130 @@
+//! The evidence chain: one step a row, in lanes.
+
+use std::sync::Arc;
+
+use ratatui::text::Line;
+
+use super::{Scene, name};
+use crate::cap::{Digest, Role, text};
+use crate::model::{Record, distinct};
+use crate::query::chain::{Direction, Facts, caption};
+use crate::query::coverage::State;
+use crate::tui::keys::Action;
+use crate::tui::look::{self, Spans, dim, link, plain, styled, toned};
+use crate::tui::sheet::{Builder, fit};
+use crate::tui::view::Place;
+use crate::tui::world::{Covered, Lens};
+
+const KIND_COLUMN: usize = 15;
+/// A folded step says whether its bytes are verified only if that is quick to find out.
+const LOOKED_INTO: usize = 2000;
+
+pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, start: Digest, direction: Direction, builder: &mut Builder<'_>) {
+    let Some(start) = lens.record(start) else {
+        builder.remark("This record is not in the open bundles.");
+        return;
+    };
+    let (set, chain, covered) = (lens.set(), lens.chain(start, direction), lens.coverage());
+    builder.title(if direction == Direction::Upstream { "Evidence chain" } else { "What rests on it" });
+    builder.sheet.aside =
+        vec![styled(scene.shared.marks.progress(chain.records().map(|key| set.get(key))), look::OPINION)];
+    let sought = builder.seek().and_then(Place::record).and_then(|digest| lens.record(digest)).map(Record::key);
+    let holder = chain.steps.iter().position(|step| sought.is_some_and(|key| step.records.contains(&key)));
+    builder.chunks(chain.steps.len(), holder, |builder, range| {
+        let lanes = chain.lanes(range.clone());
+        let width =
+            lanes.iter().flatten().map(|line| line.chars().count()).max().unwrap_or(1).min(builder.room() / 3) + 1;
+        for (step, lanes) in chain.steps[range].iter().zip(lanes) {
+            let records: Vec<_> = step.records.iter().map(|&key| set.get(key)).collect();
+            let (kind, label) = caption(&records);
+            let lane = |line: &str| fit::column([dim(line)], width);
+            let left = lane(&lanes[0])
+                .into_iter()
+                .chain(fit::column([dim(kind)], KIND_COLUMN))
+                .chain([plain(" "), plain(label)]);
+            let row = builder.line(left, remarks(scene, lens, &covered, &records));
+            if let [only] = records[..] {
+                row.about(Place::Record(only.digest()));
+            } else {
+                row.about(Place::Group(records.iter().map(|it| it.digest()).collect()));
+                // Members are indented by the tree, so their lanes start two columns further in.
+                let through: String = lanes[0]
+                    .chars()
+                    .skip(2)
+                    .map(|c| {
+                        if c == '●' {
+                            '│'
+                        } else if c == '○' {
+                            ' '
+                        } else {
+                            c
+                        }
+                    })
+                    .collect();
+                let position = sought.and_then(|key| step.records.iter().position(|&it| it == key));
+                builder.branch(records[0].digest(), false, position.is_some(), |builder| {
+                    builder.each(&records, position, |builder, &member| {
+                        let left = fit::column([dim(&through)], width + KIND_COLUMN - 1)
+                            .into_iter()
+                            .chain([plain(name(member))]);
+                        builder
+                            .line(left, remarks(scene, lens, &covered, &[member]))
+                            .about(Place::Record(member.digest()));
+                    });
+                });
+            }
+            if lanes.len() > 1 {
+                builder.row(lanes[1..].iter().map(|line| Line::from(lane(line))).collect()).inert = true;
+            }
+        }
+    });
+}
+
+/// What is said at the end of a step's row, the most pressing first.
+fn remarks(scene: &Scene<'_>, lens: &Lens, covered: &Covered, records: &[Record<'_>]) -> Spans {
+    let first = records[0];
+    let caused_by = |record: &Record<'_>| {
+        let digest = record.digest();
+        covered.leads_on(digest).filter(move |(.., lead)| lead.records[0].digest == digest).map(|(.., lead)| lead.code)
+    };
+    let mut remarks: Spans =
+        distinct(records.iter().flat_map(caused_by)).into_iter().map(|code| look::lead(code.headline())).collect();
+    let marks = &scene.shared.marks;
+    if let [only] = records {
+        remarks.extend(scene.badges(lens, *only));
+        remarks.extend(
+            only.conclusion().map(State::from).or(only.is(Role::Claim).then(|| State::of(*only))).map(look::state),
+        );
+    } else {
+        remarks.extend((!first.is_available()).then(|| toned(first.integrity().into(), first.integrity())));
+        remarks.extend(
+            records
+                .iter()
+                .any(|&it| marks.on(it).is_some())
+                .then(|| styled(marks.progress(records.iter().copied()), look::OPINION)),
+        );
+    }
+    remarks.extend(
+        first.status().map(|it| if it == crate::cap::Status::Succeeded { dim(it) } else { styled(it, look::WARN) }),
+    );
+    remarks.extend(first.basis().map(dim));
+    remarks.extend(
+        Some(records)
+            .filter(|all| all.len() <= LOOKED_INTO)
+            .and_then(Facts::bytes_of_all)
+            .map(|(tone, words)| toned(tone, words)),
+    );
+    remarks.extend((first.member() > 0 && first.is(Role::Assessment)).then(|| dim(first.artifact().source.name())));
+    look::dotted(remarks)
+}
+
+pub fn group(scene: &Scene<'_>, lens: &Arc<Lens>, members: &[Digest], builder: &mut Builder<'_>) {
+    let Some(first) = members.first().and_then(|&digest| lens.record(digest)) else { return };
+    builder.title(text::count(members.len(), &caption(&[first]).0));
+    builder.sheet.aside = vec![dim(format!("{} unfolds; a mark here applies to all", scene.key(Action::Fold)))];
+    let covered = lens.coverage();
+    builder.each(members, None, |builder, &digest| {
+        let Some(record) = lens.record(digest) else { return };
+        builder.line([link(name(record))], remarks(scene, lens, &covered, &[record])).link(Place::Record(digest));
+    });
+}

@@ -1,0 +1,178 @@
+//! Two bundles side by side, by exact identity.
+
+use std::sync::Arc;
+
+use super::Scene;
+use crate::cap::{Digest, text};
+use crate::identity::sources::SameWork;
+use crate::query::Mention;
+use crate::query::compare::{Comparison, Sides};
+use crate::query::summary::Tone;
+use crate::tui::look::{self, bold, dim, link, plain, styled, toned};
+use crate::tui::sheet::{Builder, fit};
+use crate::tui::view::Place;
+use crate::tui::world::Lens;
+use crate::verify::Verdict;
+
+/// Calls `show` with the comparison and the two file names, or says why there is none.
+fn with(
+    scene: &Scene<'_>,
+    lens: &Lens,
+    other: usize,
+    builder: &mut Builder<'_>,
+    show: impl FnOnce(&Comparison, &SameWork, Sides<String>, &mut Builder<'_>),
+) {
+    let Some(there) = scene.shared.world.lenses.get(other) else { return };
+    let lenses = Sides { here: lens, there: &**there };
+    let names = lenses.map(|lens| lens.report.artifact().source.name());
+    builder.title(format!("{} against {}", names.here, names.there));
+    if lenses.here.is_reading() || lenses.there.is_reading() {
+        builder.remark("Both must be read to their ends first.");
+    } else if [lenses.here, lenses.there]
+        .iter()
+        .any(|lens| lens.error.is_some() || lens.alone.verdict() == Verdict::Invalid)
+    {
+        builder.text([toned(
+            Tone::Failed,
+            "An invalid bundle cannot be compared: what it seems to hold may not be what was published.",
+        )]);
+    } else if let Some((comparison, same_work)) = &*lens.comparison(other, there) {
+        show(comparison, same_work, names, builder);
+    }
+}
+
+pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, other: usize, builder: &mut Builder<'_>) {
+    with(scene, lens, other, builder, |comparison, same_work, names, builder| {
+        builder.sheet.filterable = true;
+        builder.text([plain(same_work.sentence())]).inert = true;
+        let label = |pair: &Sides<Option<crate::query::coverage::Claim>>| {
+            pair.here.as_ref().or(pair.there.as_ref()).map(|claim| claim.record.clone())
+        };
+        let claims: Vec<_> = comparison
+            .coverage
+            .iter()
+            .filter_map(|pair| Some((pair, label(pair)?)))
+            .filter(|(_, it)| scene.admits([&it.label, &it.id]))
+            .collect();
+        section(builder, "Claims, here and there", &claims, true, |builder, (pair, claim)| {
+            let Sides { here, there } = pair.map(|side| {
+                side.as_ref().map_or(dim(format!("{:<16}", "  absent")), |claim| look::state_column(claim.state))
+            });
+            builder.line([here, there, plain(&claim.label)], []).about(Place::Claim(claim.digest));
+        });
+        let changed: Vec<_> = comparison
+            .changed
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| scene.admits([&it.versions.here.label, &it.id]))
+            .collect();
+        section(builder, "Changed", &changed, true, |builder, (index, change)| {
+            builder
+                .line([plain(&change.versions.here.label)], [dim(text::count(change.fields.len(), "field"))])
+                .about(Place::Change(*index));
+        });
+        let lists = [
+            (format!("Only in {}", names.here), &comparison.only_here),
+            (format!("Only in {}", names.there), &comparison.only_there),
+            ("Shared".into(), &comparison.shared),
+        ];
+        for (title, records) in lists {
+            let records: Vec<&Mention> = records.iter().filter(|it| scene.admits([&it.label, &it.id])).collect();
+            section(builder, &title, &records, scene.is_narrowed(), |builder, it| {
+                builder.line([plain(&it.label)], []).about(Place::Record(it.digest));
+            });
+        }
+    });
+}
+
+fn section<T>(builder: &mut Builder<'_>, title: &str, items: &[T], open: bool, row: impl FnMut(&mut Builder<'_>, &T)) {
+    builder.line([bold(title), dim(format!("  {}", text::number(items.len())))], []);
+    if !items.is_empty() {
+        builder.branch(
+            (title, builder.sheet.rows.iter().filter(|row| row.depth == 0).count()),
+            open,
+            false,
+            |builder| builder.each(items, None, row),
+        );
+    }
+}
+
+pub fn claim(scene: &Scene<'_>, lens: &Lens, other: usize, digest: Digest, builder: &mut Builder<'_>) {
+    with(scene, lens, other, builder, |comparison, _, names, builder| {
+        builder.title("Coverage, side by side");
+        let Some(pair) = comparison
+            .coverage
+            .iter()
+            .find(|pair| pair.here.iter().chain(&pair.there).any(|it| it.record.digest == digest))
+        else {
+            return;
+        };
+        let (half, count) =
+            (builder.room() / 2, pair.map(|side| side.as_ref().map_or(0, |claim| claim.assessments.len())));
+        let both = |builder: &mut Builder<'_>, sides: Sides<look::Spans>| {
+            builder.line(
+                fit::column(sides.here, half.saturating_sub(2)).into_iter().chain([plain("  ")]).chain(sides.there),
+                [],
+            );
+        };
+        both(builder, names.map(|name| vec![bold(name)]));
+        both(builder, pair.map(|side| vec![side.as_ref().map_or(dim("absent"), |claim| look::state(claim.state))]));
+        builder.chunks(count.here.max(count.there), None, |builder, range| {
+            for index in range {
+                let assessment = |side: &Option<crate::query::coverage::Claim>| {
+                    side.as_ref()?
+                        .assessments
+                        .get(index)
+                        .map(|it| vec![plain("  "), look::state_column(it.state()), plain(it.label())])
+                };
+                both(builder, pair.map(|side| assessment(side).unwrap_or_default()));
+            }
+        });
+        if pair
+            .here
+            .as_ref()
+            .zip(pair.there.as_ref())
+            .is_some_and(|(here, there)| here.record.digest != there.record.digest)
+        {
+            builder.text([styled("The claim itself differs between the two. See Changed.", look::WARN)]);
+        }
+    });
+}
+
+pub fn change(scene: &Scene<'_>, lens: &Lens, other: usize, index: usize, builder: &mut Builder<'_>) {
+    with(scene, lens, other, builder, |comparison, _, names, builder| {
+        let Some(change) = comparison.changed.get(index) else { return };
+        builder.title(&change.versions.here.label);
+        for (sign, name, version) in
+            [("- ", &names.here, &change.versions.here), ("+ ", &names.there, &change.versions.there)]
+        {
+            builder
+                .line([bold(sign), link(format!("the version in {name}"))], [dim(version.digest.short())])
+                .link(Place::Record(version.digest));
+        }
+        builder.each(&change.fields, None, |builder, field| {
+            builder.heading(&field.pointer);
+            for (sign, value, style) in
+                [("- ", &field.values.here, look::LITERAL), ("+ ", &field.values.there, look::KEY)]
+            {
+                builder.hanging([bold(sign)], [value.as_ref().map_or(dim("absent"), |value| styled(value, style))]);
+            }
+            builder.each(
+                &field.blob_diff.iter().flat_map(|diff| diff.lines()).collect::<Vec<_>>(),
+                None,
+                |builder, line| {
+                    let style = [('-', look::LITERAL), ('+', look::KEY), ('@', look::DIM)]
+                        .into_iter()
+                        .find(|(sign, _)| line.starts_with(*sign));
+                    builder.line(
+                        [
+                            plain("  "),
+                            styled(line.replace('\t', "    "), style.map_or(look::PLAIN, |(_, style)| style)),
+                        ],
+                        [],
+                    );
+                },
+            );
+        });
+    });
+}

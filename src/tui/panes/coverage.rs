@@ -1,0 +1,236 @@
+//! Claims, with their assessments and leads under them.
+
+use std::sync::Arc;
+
+use super::{Scene, measurements};
+use crate::cap::{Digest, text};
+use crate::query::Mention;
+use crate::query::coverage::{Claim, State};
+use crate::query::summary::Tone;
+use crate::tui::keys::Action;
+use crate::tui::look::{self, Spans, bold, dim, link, plain, styled, toned};
+use crate::tui::sheet::{Builder, fit, hang};
+use crate::tui::view::Place;
+use crate::tui::world::Lens;
+
+/// Up to this many claims start open.
+const FEW: usize = 12;
+
+pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
+    let covered = lens.coverage();
+    let coverage = &covered.coverage;
+    builder.title(coverage.tally());
+    builder.sheet.filterable = true;
+    let by_state = scene.request.variant % 2 == 1;
+    builder.sheet.aside = vec![dim(if lens.is_searching() {
+        "searching logs…"
+    } else if by_state {
+        "by state"
+    } else {
+        ""
+    })];
+    if !lens.set().is_sound() && !coverage.claims.is_empty() {
+        let why = if lens.report.artifact().records_sound {
+            "another open bundle is invalid or not read yet"
+        } else if lens.is_reading() {
+            "not every record has been read"
+        } else {
+            "a record is missing, damaged or malformed"
+        };
+        builder
+            .text([toned(
+                Tone::Unknown,
+                format!("No claim has a known state: {why}, and it could hold the assessment that disagrees."),
+            )])
+            .inert = true;
+    }
+    if let Some(error) = &covered.search_error {
+        builder
+            .text([toned(Tone::Failed, format!("The logs could not be searched for their values: {error}"))])
+            .inert = true;
+    }
+
+    let wanted = |claim: &&Claim| {
+        let texts = [&*claim.record.label, &claim.record.id, claim.state.phrase()]
+            .into_iter()
+            .chain(claim.leads.iter().map(|lead| lead.code.as_str()));
+        scene.admits(texts) && !(scene.request.problems_only && claim.leads.is_empty() && claim.state != State::Unknown)
+    };
+    let mut claims: Vec<_> = coverage.claims.iter().filter(wanted).collect();
+    if by_state {
+        claims.sort_by_key(|claim| claim.state);
+    }
+    let sought = builder
+        .seek()
+        .and_then(Place::record)
+        .and_then(|digest| claims.iter().position(|claim| claim.record.digest == digest));
+    builder.each(&claims, sought, |builder, claim| claim_rows(scene, lens, claim, claims.len() <= FEW, builder));
+    scene.explain_if_empty(lens, builder, "This bundle makes no claims.");
+    if scene.is_narrowed() {
+        return;
+    }
+    let shared: Vec<_> = coverage.shared.iter().map(|it| it.observation.clone()).collect();
+    let apart: [(_, _, fn(Digest) -> Place); 3] = [
+        ("Reported values that several claims share", &shared, Place::Claim),
+        ("Hypotheses: proposed, never assessed", &coverage.hypotheses, Place::Record),
+        ("The source's own assessments: not counted", &coverage.source_assessments, Place::Record),
+    ];
+    for (heading, records, place) in apart.into_iter().filter(|(_, records, _)| !records.is_empty()) {
+        builder.line([dim(heading)], []);
+        builder.branch(heading, records.len() <= FEW, false, |builder| {
+            builder.each(records, None, |builder, it| {
+                builder.line([plain(&it.label)], badges(scene, lens, it)).about(place(it.digest));
+            });
+        });
+    }
+}
+
+fn badges(scene: &Scene<'_>, lens: &Lens, mention: &Mention) -> Spans {
+    look::dotted(lens.record(mention.digest).into_iter().flat_map(|record| scene.badges(lens, record)))
+}
+
+fn claim_rows(scene: &Scene<'_>, lens: &Lens, claim: &Claim, open: bool, builder: &mut Builder<'_>) {
+    let digest = claim.record.digest;
+    let count = match (claim.measured(), &claim.disposition) {
+        (_, Some(disposition)) => Some(disposition.brief()),
+        ((measured, reported), _) => (reported > 0).then(|| format!("{measured} of {reported} measured")),
+    };
+    let leads = (!claim.leads.is_empty()).then(|| look::lead(text::count(claim.leads.len(), "lead")));
+    let right = fit::truncate(look::dotted(leads.into_iter().chain(count.map(dim))), builder.room() / 2);
+    let label = look::dotted(
+        [bold(text::clip(&claim.record.label, 300))]
+            .into_iter()
+            .chain(lens.record(digest).into_iter().flat_map(|it| scene.badges(lens, it))),
+    );
+    let mut lines =
+        hang(vec![look::state_column(claim.state)], label, builder.room().saturating_sub(fit::width(&right) + 2));
+    lines.truncate(4);
+    lines[0] = fit::spread(std::mem::take(&mut lines[0].spans), right, builder.room()).into();
+    builder.row(lines).about(Place::Claim(digest));
+    if claim.assessments.is_empty() && claim.leads.is_empty() {
+        return;
+    }
+    let sought = matches!(builder.seek(), Some(Place::Lead(claim, _)) if *claim == digest);
+    builder.branch(digest, open, sought, |builder| {
+        builder.chunks(claim.leads.len(), None, |builder, range| {
+            for index in range {
+                let lead = &claim.leads[index];
+                builder
+                    .line([look::lead(lead.code.headline()), plain(format!(": {}", lead.message))], [])
+                    .about(Place::Lead(digest, index));
+            }
+        });
+        builder.chunks(claim.assessments.len(), None, |builder, range| {
+            for index in range {
+                let it = &claim.assessments[index];
+                let mark =
+                    lens.record(it.record.digest).and_then(|record| scene.shared.marks.on(record)).map(look::opinion);
+                let intact = it.integrity == crate::model::Integrity::Verified;
+                let state = if intact {
+                    look::state_column(it.state())
+                } else {
+                    toned(it.integrity.into(), format!("{:<14}", it.integrity))
+                };
+                builder
+                    .line([state, plain(it.label())], look::dotted(mark.into_iter().chain(it.remarks().map(dim))))
+                    .about(Place::Assessment(digest, index));
+            }
+        });
+    });
+}
+
+pub fn claim(scene: &Scene<'_>, lens: &Arc<Lens>, digest: Digest, builder: &mut Builder<'_>) {
+    let covered = lens.coverage();
+    builder.title("Measurements");
+    let Some(claim) = covered.claim(digest) else {
+        let shared = covered.coverage.shared.iter().filter(|it| it.observation.digest == digest);
+        return shared.for_each(|it| measurements::tables(scene, &covered, &it.measurements, &[], builder));
+    };
+    if claim.assessments.is_empty() && claim.state == State::NotAssessed {
+        match &claim.disposition {
+            Some(it) => builder.text([
+                bold(format!("Not assessed, {}. ", it.brief())),
+                plain(it.reason.as_deref().unwrap_or_default()),
+            ]),
+            None => builder.remark("Not assessed, and the bundle does not say why."),
+        };
+        builder.blank();
+    }
+    if claim.measurements.is_empty() {
+        builder.remark("No value is reported or measured for this claim.");
+    }
+    measurements::tables(scene, &covered, &claim.measurements, &claim.assessments, builder);
+    builder.blank();
+    builder.line([link("The claim's own record")], []).link(Place::Record(digest));
+    builder
+        .line([link("Its evidence chain"), dim(format!(" ({})", scene.key(Action::Chain)))], [])
+        .link(Place::Chain(digest, crate::query::chain::Direction::Upstream));
+}
+
+fn mention(scene: &Scene<'_>, lens: &Lens, name: &str, mention: &Mention, builder: &mut Builder<'_>) {
+    let tags = lens.record(mention.digest).map(|record| scene.tags(lens, record)).unwrap_or_default();
+    builder.line([builder.name(name), link(&mention.label)], tags).link(Place::Record(mention.digest));
+}
+
+pub fn assessment(scene: &Scene<'_>, lens: &Arc<Lens>, claim: Digest, index: usize, builder: &mut Builder<'_>) {
+    let covered = lens.coverage();
+    let Some((claim, it)) = covered.claim(claim).and_then(|claim| Some((claim, claim.assessments.get(index)?))) else {
+        return;
+    };
+    builder.title("Assessment");
+    mention(scene, lens, "record", &it.record, builder);
+    if it.integrity != crate::model::Integrity::Verified {
+        builder
+            .text([styled(format!("This record is {}, so what it concludes is not known.", it.integrity), look::WARN)]);
+        return;
+    }
+    let named = [("assessor", &it.assessor), ("procedure", &it.procedure), ("run", &it.execution)];
+    for (name, it) in named.into_iter().filter_map(|(name, it)| Some((name, it.as_ref()?))) {
+        mention(scene, lens, name, it, builder);
+    }
+    if let Some(commitment) = it.commitment {
+        builder.field("policy", [crate::tui::cards::commitment(commitment)]);
+    }
+    if it.limitations.is_empty() {
+        builder.field("limitations", [dim("none stated")]);
+    }
+    builder.each(&it.limitations, None, |builder, limitation| {
+        builder.field("limitation", [plain(limitation)]);
+    });
+    if !it.independence.is_empty() {
+        builder.field(
+            "independence",
+            [
+                plain(text::join(it.independence.iter().map(|(name, value)| format!("{name} {value}")), ", ")),
+                dim(" (its own word)"),
+            ],
+        );
+    }
+    builder.blank();
+    measurements::differences(scene, &covered, &claim.measurements, Some(index), builder);
+    builder.heading(format!("Evidence ({})", it.evidence.len()));
+    builder.each(&it.evidence, None, |builder, evidence| {
+        mention(
+            scene,
+            lens,
+            lens.record(evidence.digest).and_then(|it| it.basis()).map_or("", |it| it.as_str()),
+            evidence,
+            builder,
+        )
+    });
+}
+
+pub fn lead(scene: &Scene<'_>, lens: &Arc<Lens>, claim: Digest, index: usize, builder: &mut Builder<'_>) {
+    let covered = lens.coverage();
+    let Some(lead) = covered.claim(claim).and_then(|claim| claim.leads.get(index)) else { return };
+    builder.title(lead.code);
+    builder.sheet.aside = vec![dim("a lead changes no verdict or conclusion")];
+    builder.text([styled(&lead.message, look::WARN)]);
+    let first = builder.sheet.rows.len();
+    builder.each(&lead.records, None, |builder, it| {
+        let kind = lens.record(it.digest).map(|record| crate::query::chain::caption(&[record]).0);
+        mention(scene, lens, &kind.unwrap_or_default(), it, builder);
+    });
+    builder.sheet.rows.get_mut(first).map(|row| row.prefer());
+    super::findings::explain(lead.code.explanation(), builder);
+}

@@ -1,0 +1,80 @@
+//! Findings: what is wrong, unchecked or notable, each a link to its place.
+
+use super::Scene;
+use crate::cap::{layout, text};
+use crate::tui::look::{self, bold, link, plain, styled, toned};
+use crate::tui::sheet::{Builder, fit};
+use crate::tui::view::{Bytes, Place};
+use crate::tui::world::Lens;
+use crate::verify::{Explanation, Finding, Severity};
+
+fn place(lens: &Lens, finding: &Finding) -> Option<Place> {
+    let (location, artifact) = (&finding.location, lens.report.artifact());
+    let pointer = location.pointer.clone().unwrap_or_default();
+    match (location.digest, location.path.as_deref()) {
+        (_, Some(layout::MANIFEST)) => artifact.manifest.as_ref().map(|_| Place::Declaration(pointer)),
+        (Some(digest), _) if artifact.blob(digest).is_some() => Some(Place::Blob(digest)),
+        (Some(digest), _) if pointer.is_empty() => Some(Place::Record(digest)),
+        (Some(digest), _) => Some(Place::Field(digest, pointer)),
+        (_, Some(path)) if lens.report.attestations.iter().any(|it| it.path == path) => {
+            Some(Place::Attestation(path.into()))
+        }
+        (_, Some(path)) => {
+            artifact.attachments.iter().any(|it| it.path == path).then(|| Place::Bytes(Bytes::Attachment(path.into())))
+        }
+        (None, None) => None,
+    }
+}
+
+pub fn list(scene: &Scene<'_>, lens: &Lens, builder: &mut Builder<'_>) {
+    let findings = &lens.report.findings;
+    let count = |severity| findings.iter().filter(|it| it.severity == severity).count();
+    builder.title(format!(
+        "{}, {} unchecked, {}",
+        text::count(count(Severity::Error), "error"),
+        count(Severity::Unchecked),
+        text::count(count(Severity::Note), "note")
+    ));
+    builder.sheet.filterable = true;
+    let wanted = |&(_, it): &(usize, &Finding)| {
+        let texts = [it.code.as_str(), &it.message]
+            .into_iter()
+            .chain(it.location.record_id.as_deref())
+            .chain(it.location.path.as_deref());
+        scene.admits(texts) && !(scene.request.problems_only && it.severity == Severity::Note)
+    };
+    let shown: Vec<_> = findings.iter().enumerate().filter(wanted).collect();
+    let sought = shown.iter().position(|&(index, _)| builder.seek() == Some(&Place::Finding(index)));
+    builder.each(&shown, sought, |builder, &(index, finding)| {
+        let severity = fit::column([toned(finding.severity.into(), finding.severity)], 12);
+        builder
+            .line(severity.into_iter().chain([bold(finding.code), plain(format!("  {}", finding.message))]), [])
+            .about(Place::Finding(index))
+            .link(place(lens, finding));
+    });
+    scene.explain_if_empty(lens, builder, "No findings: every rule that applies was checked, and holds. Weak reasoning breaks no rule, so see the leads in Coverage too.");
+}
+
+pub fn detail(lens: &Lens, index: usize, builder: &mut Builder<'_>) {
+    let Some(finding) = lens.report.findings.get(index) else { return };
+    builder.title(finding.code);
+    builder.sheet.aside = vec![toned(finding.severity.into(), finding.severity)];
+    builder.text([plain(&finding.message)]);
+    let (location, place) = (finding.location.to_string(), place(lens, finding));
+    if !location.is_empty() {
+        builder.field("where", [if place.is_some() { link(location) } else { plain(location) }]).link(place).prefer();
+    }
+    if let Some(expected) = &finding.expected {
+        builder.field("expected", [plain(expected)]);
+    }
+    if let Some(found) = &finding.found {
+        builder.field("found", [styled(found, look::tone_style(finding.severity.into()))]);
+    }
+    explain(finding.code.explanation(), builder);
+}
+
+pub fn explain(explanation: Explanation, builder: &mut Builder<'_>) {
+    builder.blank();
+    builder.field("meaning", [plain(explanation.meaning)]);
+    builder.field("what to do", [plain(explanation.advice)]);
+}

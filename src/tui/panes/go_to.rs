@@ -1,0 +1,92 @@
+//! Going to anything by name. The first matches show while the rest are still being ranked.
+
+use super::{Scene, name};
+use crate::cap::Primitive;
+use crate::model::RecordKey;
+use crate::query::search::Ranking;
+use crate::tui::cards;
+use crate::tui::look::{self, dim, plain};
+use crate::tui::sheet::{Builder, fit};
+use crate::tui::view::{Pane, Place};
+use crate::tui::world::Lens;
+
+const SHOWN: usize = 100;
+const FIRST_BATCH: usize = 20_000;
+
+#[derive(Clone, Copy)]
+enum Hit {
+    Pane(Pane),
+    Record(RecordKey),
+    Blob(usize),
+}
+
+pub fn list(scene: &Scene<'_>, lens: &Lens, builder: &mut Builder<'_>) {
+    let query = scene.request.filter.as_ref().map_or("", |needle| needle.as_str().trim());
+    let (set, mut ranking, mut haystack) = (lens.set(), Ranking::new(query, SHOWN), String::new());
+    let is_digest = |digest: crate::cap::Digest| query.len() >= 4 && digest.starts_with(query);
+    Pane::ALL.iter().for_each(|&pane| ranking.offer(pane.as_str(), false, Hit::Pane(pane)));
+    let keys = lens.outline().iter().flat_map(|group| &group.keys);
+    for (count, &key) in keys.take(if query.is_empty() { SHOWN } else { usize::MAX }).enumerate() {
+        if count >= FIRST_BATCH && count % FIRST_BATCH == 0 {
+            if scene.meter.check().is_err() {
+                return;
+            }
+            if (count / FIRST_BATCH).is_power_of_two() {
+                let mut first = scene.builder();
+                hits(scene, lens, &ranking.results(), &mut first);
+                first.sheet.aside = vec![dim("searching…")];
+                (scene.preview)(first.finish());
+            }
+        }
+        let record = set.get(key);
+        let id = record.id();
+        let exact = is_digest(record.digest())
+            || id == query
+            || id.strip_suffix(query).is_some_and(|start| !query.is_empty() && start.ends_with([':', '/']));
+        // A Relation's ID is a hash, which would match almost anything fuzzily.
+        if exact || record.primitive() != Some(Primitive::Relation) {
+            haystack.clear();
+            haystack.extend([&*crate::cap::text::clip(&record.label(), 200), " ", record.role_name()]);
+            ranking.offer(&haystack, exact, Hit::Record(key));
+        }
+    }
+    for (index, blob) in lens.report.artifact().blobs.iter().enumerate() {
+        ranking.offer(
+            &format!("{} blob {}", cards::blob_name(set, blob), blob.descriptor.media_type),
+            is_digest(blob.digest()),
+            Hit::Blob(index),
+        );
+    }
+    hits(scene, lens, &ranking.results(), builder);
+    if builder.sheet.rows.is_empty() {
+        builder.remark("Nothing has such a name, ID ending or digest.").inert = true;
+    }
+}
+
+fn hits(scene: &Scene<'_>, lens: &Lens, hits: &[Hit], builder: &mut Builder<'_>) {
+    builder.title("Go to");
+    for &hit in hits {
+        let (kind, label, tags, place) = match hit {
+            Hit::Pane(pane) => ("pane".into(), pane.to_string(), Vec::new(), Place::Pane(pane)),
+            Hit::Record(key) => {
+                let record = lens.set().get(key);
+                (
+                    crate::query::chain::caption(&[record]).0,
+                    name(record),
+                    scene.tags(lens, record),
+                    Place::Record(record.digest()),
+                )
+            }
+            Hit::Blob(index) => {
+                let blob = &lens.report.artifact().blobs[index];
+                (
+                    "blob".into(),
+                    cards::blob_name(lens.set(), blob),
+                    look::dotted([cards::blob_state(blob)]),
+                    Place::Blob(blob.digest()),
+                )
+            }
+        };
+        builder.line(fit::column([dim(kind)], 16).into_iter().chain([plain(label)]), tags).link(place);
+    }
+}

@@ -1,0 +1,163 @@
+//! The first pane: the six answers, the claims, and all that the manifest declares.
+
+use std::sync::Arc;
+
+use super::Scene;
+use crate::cap::{Digest, layout, text};
+use crate::model::Manifest;
+use crate::query::coverage::State;
+use crate::query::summary::{self, Tone};
+use crate::query::walk;
+use crate::tui::keys::Action;
+use crate::tui::look::{self, bold, dim, link, plain, styled, toned};
+use crate::tui::sheet::Builder;
+use crate::tui::view::{Bytes, Pane, Place};
+use crate::tui::world::Lens;
+use crate::verify::{Report, Verdict};
+
+const CLAIMS_SHOWN: usize = 8;
+
+pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
+    let (report, artifact) = (&lens.report, lens.report.artifact());
+    builder.title(artifact.source.name());
+    if let Some(error) = &lens.error {
+        builder.text([toned(Tone::Failed, format!("Cannot read {}: {error}", artifact.source.path().display()))]);
+        builder.remark(format!("Nothing is known about it. {} opens another bundle.", scene.key(Action::Add)));
+        return;
+    }
+    verdict(lens, builder);
+    answers(report, builder);
+    claims(scene, lens, builder);
+    builder.heading("Identity");
+    let unknown = if lens.is_reading() { "not read yet" } else { "none" };
+    for (name, digest) in [("artifact", artifact.digest), ("archive", artifact.archive_digest)] {
+        builder.field(name, [digest.map_or(dim(unknown), plain)]);
+    }
+    if let Some(manifest) = &artifact.manifest {
+        declarations(scene, lens, manifest, builder);
+    }
+    builder.heading("Files");
+    if artifact.manifest.is_some() {
+        builder.line([link(layout::MANIFEST)], [dim("the raw manifest")]).link(Place::Bytes(Bytes::Manifest));
+    }
+    builder.each(&artifact.attachments, None, |builder, file| {
+        let about = format!("{} · covered by no signature", text::size(file.bytes.size()));
+        builder.line([link(&file.path)], [dim(about)]).link(Place::Bytes(Bytes::Attachment(file.path.clone())));
+    });
+}
+
+fn verdict(lens: &Lens, builder: &mut Builder<'_>) {
+    let (report, verdict) = (&lens.report, lens.report.verdict());
+    let word = match verdict {
+        Verdict::Incomplete if lens.is_reading() => toned(Tone::Pending, "Verifying. "),
+        Verdict::Incomplete => toned(verdict.into(), "Incomplete. "),
+        Verdict::Invalid => toned(verdict.into(), "Invalid. "),
+        Verdict::Valid => toned(verdict.into(), "Valid. "),
+    };
+    builder.text([word.patch_style(look::BOLD), plain(summary::verdict(report))]).inert = true;
+    for (index, finding) in
+        report.findings.iter().enumerate().take(3).filter(|(_, it)| it.severity != crate::verify::Severity::Note)
+    {
+        builder
+            .hanging(
+                [plain("  "), toned(finding.severity.into(), format!("{} ", finding.code))],
+                [plain(&finding.message)],
+            )
+            .link(Place::Finding(index));
+    }
+    builder.blank();
+}
+
+pub fn answers(report: &Report, builder: &mut Builder<'_>) {
+    let panes = [Pane::Findings, Pane::Blobs, Pane::Attestations, Pane::Attestations, Pane::Coverage, Pane::Set];
+    for (answer, pane) in summary::answers(report).into_iter().zip(panes) {
+        let style = look::tone_style(answer.tone);
+        let lead = [
+            styled(format!("{} ", answer.tone.symbol()), style),
+            bold(format!("{:<12}", answer.topic)),
+            styled(format!("{:<10} ", answer.word), style),
+        ];
+        builder.hanging(lead, [plain(answer.sentence)]).link(Place::Pane(pane));
+    }
+}
+
+fn claims(scene: &Scene<'_>, lens: &Lens, builder: &mut Builder<'_>) {
+    let claims = walk::claims(lens.set());
+    if claims.is_empty() {
+        return;
+    }
+    builder.heading("Claims, as their assessors concluded");
+    for &claim in claims.iter().take(CLAIMS_SHOWN) {
+        let left = [look::state_column(State::of(claim)), plain(claim.label())];
+        builder.line(left, look::dotted(scene.badges(lens, claim))).link(Place::Claim(claim.digest()));
+    }
+    if claims.len() > CLAIMS_SHOWN {
+        builder
+            .line([link(format!("All {}", text::count(claims.len(), "claim")))], [])
+            .link(Place::Pane(Pane::Coverage));
+    }
+}
+
+fn declarations(scene: &Scene<'_>, lens: &Lens, manifest: &Manifest, builder: &mut Builder<'_>) {
+    let stated = [("ID", &manifest.id), ("protocol", &manifest.spec_version), ("created", &manifest.created_at)];
+    for (name, value) in stated.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?))) {
+        builder.field(name, [plain(value)]);
+    }
+    let record = |builder: &mut Builder<'_>, name: &str, id: &str, digest: Digest| match lens.record(digest) {
+        Some(record) => {
+            builder
+                .field(name, look::dotted([link(record.label())].into_iter().chain(scene.badges(lens, record))))
+                .link(Place::Record(digest));
+        }
+        None => {
+            builder.field(
+                name,
+                [plain(id), dim(if lens.is_reading() { " · not read yet" } else { " · not in the bundle" })],
+            );
+        }
+    };
+    if let Some(creator) = &manifest.creator {
+        record(builder, "creator", &creator.id, creator.digest);
+    }
+
+    builder.heading("Profiles");
+    if lens.report.profiles.is_empty() {
+        for uri in &manifest.profiles {
+            builder.line([toned(Tone::Pending, "not checked yet  "), plain(uri)], []);
+        }
+    }
+    for profile in &lens.report.profiles {
+        let name = profile.name.map_or(&*profile.uri, |name| name.as_str());
+        let rules = if profile.name.is_some() {
+            text::count(profile.rules.len(), "rule")
+        } else {
+            "its rules are not known".into()
+        };
+        builder
+            .line(
+                [
+                    toned(profile.result.into(), format!("{:<11}", profile.result)),
+                    plain(name),
+                    dim(format!(" · {rules}")),
+                ],
+                [],
+            )
+            .value(&profile.uri);
+        if !profile.rules.is_empty() {
+            builder.branch(&profile.uri, profile.result != crate::verify::Check::Pass, false, |builder| {
+                for rule in &profile.rules {
+                    builder.hanging([toned(rule.result.into(), format!("{:<11}", rule.result))], [plain(rule.rule)]);
+                }
+            });
+        }
+    }
+    builder.heading("Roots");
+    builder.each(&manifest.roots, None, |builder, root| record(builder, &root.role, &root.id, root.digest));
+    if !manifest.links.is_empty() {
+        builder.heading("Links to other artifacts");
+    }
+    builder.each(&manifest.links, None, |builder, it| {
+        let (words, place) = super::set::linked(scene, it.artifact_digest);
+        builder.field(it.verb(), words).link(place).value(it.artifact_digest);
+    });
+}

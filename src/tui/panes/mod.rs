@@ -1,0 +1,199 @@
+//! What each page shows. These functions run on worker threads, and only read.
+
+mod attestations;
+mod blobs;
+mod chain;
+mod compare;
+mod coverage;
+mod findings;
+mod go_to;
+mod graph;
+mod help;
+mod manifest;
+mod measurements;
+mod picker;
+mod records;
+mod set;
+
+use std::sync::Arc;
+
+use super::keys::{Action, Keymap};
+use super::look::{self, Spans, dim};
+use super::sheet::{Builder, Sheet};
+use super::view::{Folds, Page, Pane, Place, Side};
+use super::world::{Lens, World};
+use super::{cards, viewer};
+use crate::audit::{Marks, Visit};
+use crate::bundle::Meter;
+use crate::model::{Integrity, Record};
+use crate::query::search::Needle;
+
+pub use graph::centre;
+
+/// What every sheet may read.
+#[derive(Clone)]
+pub struct Shared {
+    pub world: Arc<World>,
+    pub marks: Arc<Marks>,
+    pub visits: Arc<Vec<Visit>>,
+    pub keys: Arc<Keymap>,
+    pub viewer: Arc<viewer::Cache>,
+    pub colour: bool,
+    /// Goes up whenever any of these changes.
+    pub revision: u64,
+}
+
+/// All else that a sheet depends on.
+#[derive(Clone, PartialEq)]
+pub struct Request {
+    pub bundle: usize,
+    pub page: Page,
+    /// For a detail, what is selected in the list.
+    pub selected: Option<Place>,
+    pub folds: Folds,
+    pub seek: Option<Place>,
+    pub filter: Option<Needle>,
+    pub problems_only: bool,
+    pub variant: usize,
+    pub json: bool,
+    pub width: usize,
+    /// Set only where the rows are a window.
+    pub height: usize,
+}
+
+pub struct Scene<'a> {
+    pub shared: &'a Shared,
+    pub request: &'a Request,
+    /// Is cancelled when the sheet is no longer wanted.
+    pub meter: &'a Meter,
+    /// Shows a first sheet while the work goes on.
+    pub preview: &'a dyn Fn(Sheet),
+}
+
+impl<'a> Scene<'a> {
+    pub fn builder(&self) -> Builder<'a> {
+        Builder::new(self.request.width, &self.request.folds, self.request.seek.as_ref())
+    }
+
+    pub fn key(&self, action: Action) -> String {
+        self.shared.keys.name(action)
+    }
+
+    /// Whether the filter lets a row with any of these texts through.
+    pub fn admits<T: AsRef<str>>(&self, texts: impl IntoIterator<Item = T>) -> bool {
+        self.request.filter.as_ref().is_none_or(|needle| texts.into_iter().any(|text| needle.is_in(text.as_ref())))
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.request.filter.is_some() || self.request.problems_only
+    }
+
+    /// Says why a list is empty. `none` is the reason when nothing is being filtered out.
+    pub fn explain_if_empty(&self, lens: &Lens, builder: &mut Builder<'_>, none: &str) {
+        if !builder.sheet.rows.is_empty() {
+            return;
+        }
+        builder.remark(match &self.request.filter {
+            Some(needle) => {
+                format!("Nothing matches \"{}\". {} clears the filter.", needle.as_str(), self.key(Action::Escape))
+            }
+            None if self.request.problems_only => {
+                format!("No problems here. {} shows everything.", self.key(Action::Problems))
+            }
+            None if lens.is_reading() => "Nothing has arrived yet.".into(),
+            None if lens.report.artifact().stage == crate::model::Stage::CutShort => {
+                "There is none in the part that could be read.".into()
+            }
+            None => none.into(),
+        });
+    }
+
+    /// What is said of a record wherever it appears: its damage, its findings, the user's mark.
+    pub fn badges(&self, lens: &Lens, record: Record<'_>) -> Spans {
+        let integrity = record.integrity();
+        let state = (integrity != Integrity::Verified).then(|| look::toned(integrity.into(), integrity));
+        let worst =
+            || lens.findings_on(record.digest()).next().map(|(_, it)| look::toned(it.severity.into(), it.severity));
+        state.or_else(worst).into_iter().chain(self.shared.marks.on(record).map(look::opinion)).collect()
+    }
+
+    /// The same, after its conclusion or a status other than success, and before its source.
+    pub fn tags(&self, lens: &Lens, record: Record<'_>) -> Spans {
+        let conclusion = record.conclusion().map(|it| look::state(it.into()));
+        let status =
+            record.status().filter(|&it| it != crate::cap::Status::Succeeded).map(|it| look::styled(it, look::WARN));
+        let from = (record.member() > 0 && record.is_local()).then(|| dim(record.artifact().source.name()));
+        look::dotted(conclusion.into_iter().chain(status).chain(self.badges(lens, record)).chain(from))
+    }
+}
+
+/// A record's name in a list. A Relation has no label, so it reads as its edge.
+pub fn name(record: Record<'_>) -> String {
+    let brief = |record: Record<'_>| crate::cap::text::clip(&record.label(), 300).into_owned();
+    let edge = (record.primitive() == Some(crate::cap::Primitive::Relation)).then(|| record.as_edge()).flatten();
+    edge.map_or_else(
+        || brief(record),
+        |(subject, predicate, object)| format!("{} → {predicate} → {}", brief(subject), brief(object)),
+    )
+}
+
+pub fn build(side: Side, scene: &Scene<'_>) -> Sheet {
+    let mut builder = scene.builder();
+    match (&scene.request.page, scene.shared.world.lenses.get(scene.request.bundle)) {
+        (Page::Help, _) => help::list(scene, &mut builder),
+        (Page::Picker(folder), _) => picker::list(scene, folder, &mut builder),
+        (_, None) => {
+            builder.remark("Opening…");
+        }
+        (_, Some(lens)) if side == Side::List => list(scene, lens, &mut builder),
+        (Page::Graph(centre), Some(lens)) if side == Side::Detail => {
+            graph::side(scene, lens, *centre, side, &mut builder)
+        }
+        (_, Some(lens)) => scene.request.selected.iter().for_each(|place| detail(scene, lens, place, &mut builder)),
+    }
+    builder.finish()
+}
+
+fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
+    match &scene.request.page {
+        Page::Pane(Pane::Set) => set::list(scene, builder),
+        _ if lens.error.is_some() => manifest::list(scene, lens, builder),
+        Page::Pane(Pane::Manifest) => manifest::list(scene, lens, builder),
+        Page::Pane(Pane::Records) => records::list(scene, lens, builder),
+        Page::Pane(Pane::Attestations) => attestations::list(scene, lens, builder),
+        Page::Pane(Pane::Coverage) => coverage::list(scene, lens, builder),
+        Page::Pane(Pane::Blobs) => blobs::list(scene, lens, builder),
+        Page::Pane(Pane::Findings) => findings::list(scene, lens, builder),
+        Page::Pane(Pane::Graph) => scene.explain_if_empty(lens, builder, "There is no record to draw."),
+        Page::Graph(centre) => graph::side(scene, lens, *centre, Side::List, builder),
+        Page::Chain(start, direction) => chain::list(scene, lens, *start, *direction, builder),
+        Page::Viewer(window) => viewer::list(scene, lens, window, builder),
+        Page::Compare(other) => compare::list(scene, lens, *other, builder),
+        Page::GoTo => go_to::list(scene, lens, builder),
+        Page::Help | Page::Picker(_) => {}
+    }
+}
+
+fn detail(scene: &Scene<'_>, lens: &Arc<Lens>, place: &Place, builder: &mut Builder<'_>) {
+    match (&scene.request.page, place) {
+        (Page::Compare(other), Place::Change(index)) => compare::change(scene, lens, *other, *index, builder),
+        (Page::Compare(other), Place::Claim(claim)) => compare::claim(scene, lens, *other, *claim, builder),
+        (Page::Compare(other), Place::Record(digest)) if lens.record(*digest).is_none() => {
+            if let Some(other) = scene.shared.world.lenses.get(*other) {
+                cards::record(scene, other, *digest, builder);
+            }
+        }
+        (_, Place::Record(digest)) => cards::record(scene, lens, *digest, builder),
+        (_, Place::Group(members)) => chain::group(scene, lens, members, builder),
+        (_, Place::Claim(claim)) => coverage::claim(scene, lens, *claim, builder),
+        (_, Place::Assessment(claim, index)) => coverage::assessment(scene, lens, *claim, *index, builder),
+        (_, Place::Lead(claim, index)) => coverage::lead(scene, lens, *claim, *index, builder),
+        (_, Place::Blob(digest)) => blobs::detail(scene, lens, *digest, builder),
+        (_, Place::Line(blob, offset)) => viewer::line(scene, lens, *blob, *offset, builder),
+        (_, Place::Attestation(path)) => attestations::detail(scene, lens, path, builder),
+        (_, Place::Finding(index)) => findings::detail(lens, *index, builder),
+        (_, Place::Bundle(position)) => set::detail(scene, *position, builder),
+        (_, Place::Absent(digest)) => set::absent(scene, *digest, builder),
+        _ => {}
+    }
+}

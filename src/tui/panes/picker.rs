@@ -1,0 +1,74 @@
+//! Choosing a bundle: this folder, recent files, the demo.
+
+use std::path::{Path, PathBuf};
+
+use super::Scene;
+use crate::cap::{layout, text};
+use crate::query::summary::Tone;
+use crate::tui::look::{dim, link, plain, toned};
+use crate::tui::sheet::Builder;
+use crate::tui::view::Place;
+
+const RECENT_SHOWN: usize = 8;
+
+pub fn list(scene: &Scene<'_>, folder: &Path, builder: &mut Builder<'_>) {
+    builder.title("Open a bundle");
+    builder.sheet.filterable = true;
+    let name = |path: &Path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    let folder = std::path::absolute(folder).unwrap_or(folder.into());
+    let listing =
+        std::fs::read_dir(&folder).map(|entries| entries.flatten().map(|entry| entry.path()).collect::<Vec<_>>());
+    let mut paths: Vec<PathBuf> = listing.as_ref().map(Vec::clone).unwrap_or_default();
+    paths.retain(|path| !name(path).starts_with('.') && scene.admits([name(path)]));
+    paths.sort();
+    let is_bundle = |path: &PathBuf| {
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cap")) && path.is_file()
+            || path.join(layout::MANIFEST).is_file()
+    };
+    let (bundles, mut folders): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_bundle);
+    folders.retain(|path| path.is_dir());
+
+    builder.heading(format!("In {}", folder.display()));
+    match listing {
+        Err(error) => {
+            builder.text([toned(Tone::Failed, format!("This folder cannot be listed: {error}"))]).inert = true
+        }
+        Ok(_) if bundles.is_empty() => {
+            builder
+                .remark(if scene.is_narrowed() { "No bundle here matches." } else { "There is no .cap file here." })
+                .inert = true
+        }
+        Ok(_) => {}
+    }
+    builder.each(&bundles, None, |builder, path| {
+        let size = path.metadata().ok().filter(|it| it.is_file()).map_or("folder".into(), |it| text::size(it.len()));
+        builder.line([link(name(path))], [dim(size)]).link(Place::File(path.clone()));
+    });
+    let visited = scene.shared.visits.iter().filter_map(|visit| visit.path.as_ref());
+    let recent: Vec<_> = crate::model::distinct(visited)
+        .into_iter()
+        .filter(|path| scene.admits([path.to_string_lossy()]) && path.exists())
+        .take(RECENT_SHOWN)
+        .collect();
+    if !recent.is_empty() {
+        builder.heading("Recent");
+    }
+    for path in recent {
+        builder
+            .line([link(name(path))], [dim(path.parent().unwrap_or(path).display())])
+            .link(Place::File(path.clone()));
+    }
+    if scene.admits(["demo"]) {
+        builder.heading("Demo");
+        builder
+            .line([link("Least squares on the Longley data")], [dim("plan, reproduction, follow-up")])
+            .link(Place::Demo);
+    }
+    builder.heading("Folders");
+    if let Some(parent) = folder.parent() {
+        builder.line([plain("../")], []).link(Place::Folder(parent.into()));
+    }
+    builder.each(&folders, None, |builder, path| {
+        builder.line([plain(format!("{}/", name(path)))], []).link(Place::Folder(path.clone()));
+    });
+}

@@ -1,0 +1,103 @@
+//! The open bundles, how they link, and the artifacts that are linked but not open.
+
+use super::Scene;
+use crate::cap::{Digest, text};
+use crate::query::summary::Tone;
+use crate::tui::keys::Action;
+use crate::tui::look::{self, Spans, bold, dim, link, plain, toned};
+use crate::tui::sheet::Builder;
+use crate::tui::view::Place;
+use crate::tui::world::Lens;
+use crate::verify::INDEPENDENCE;
+
+fn verdict(lens: &Lens) -> ratatui::text::Span<'static> {
+    match lens.report.verdict() {
+        _ if lens.error.is_some() => toned(Tone::Failed, "cannot be read"),
+        _ if lens.is_reading() => toned(Tone::Pending, "verifying"),
+        crate::verify::Verdict::Invalid => toned(Tone::Failed, "invalid, left out"),
+        verdict => toned(verdict.into(), verdict),
+    }
+}
+
+/// How a linked artifact is named, and where that leads.
+pub fn linked(scene: &Scene<'_>, artifact: Digest) -> (Spans, Place) {
+    match scene.shared.world.position(artifact) {
+        Some(position) => {
+            (vec![link(scene.shared.world.lenses[position].report.artifact().source.name())], Place::Bundle(position))
+        }
+        None => {
+            (vec![plain(format!("{} ", artifact.short())), toned(Tone::Unknown, "not open")], Place::Absent(artifact))
+        }
+    }
+}
+
+pub fn list(scene: &Scene<'_>, builder: &mut Builder<'_>) {
+    let lenses = &scene.shared.world.lenses;
+    builder.title(format!("{} open", text::count(lenses.len(), "bundle")));
+    for (position, lens) in lenses.iter().enumerate() {
+        let artifact = lens.report.artifact();
+        let focus = (position == scene.request.bundle).then(|| dim("in focus"));
+        let left = [
+            plain("● "),
+            bold(artifact.source.name()),
+            dim(format!("  {}", artifact.digest.map(|it| it.short()).unwrap_or_default())),
+        ];
+        builder.line(left, look::dotted(focus.into_iter().chain([verdict(lens)]))).about(Place::Bundle(position));
+        let links = artifact.manifest.as_ref().map_or(&[][..], |manifest| &manifest.links);
+        builder.chunks(links.len(), None, |builder, range| {
+            for index in range {
+                let (words, place) = linked(scene, links[index].artifact_digest);
+                let arrow =
+                    dim(format!("{}─ {} ─▶ ", if index + 1 == links.len() { '╰' } else { '├' }, links[index].verb()));
+                builder.line([arrow].into_iter().chain(words), []).about(place);
+            }
+        });
+    }
+}
+
+pub fn detail(scene: &Scene<'_>, position: usize, builder: &mut Builder<'_>) {
+    let Some(lens) = scene.shared.world.lenses.get(position) else { return };
+    let report = &lens.report;
+    builder.title(report.artifact().source.name());
+    builder.sheet.aside = vec![verdict(lens)];
+    if let Some(title) = report.set.title(0) {
+        builder.text([bold(title)]);
+    }
+    if position != scene.request.bundle {
+        builder.line([link("Put it in focus")], []).link(Place::Bundle(position)).prefer();
+        builder
+            .line([link("Compare it with the bundle in focus"), dim(format!(" ({})", scene.key(Action::Compare)))], [])
+            .link(Place::Compare(position));
+    }
+    if let Some(error) = &lens.error {
+        builder.text([toned(Tone::Failed, error)]);
+        return;
+    }
+    builder.heading("Has another open bundle added to it?");
+    if report.answers.follow_ups.is_empty() {
+        builder.remark(format!("None that is open has. Others may exist; {} opens one.", scene.key(Action::Add)));
+    }
+    for follow_up in &report.answers.follow_ups {
+        builder
+            .text([plain(crate::query::summary::addition(follow_up))])
+            .link(linked(scene, follow_up.artifact_digest).1);
+        for dimension in INDEPENDENCE.iter().filter(|_| follow_up.assessments > 0) {
+            builder.hanging(
+                [dim(format!("  {dimension:<16}"))],
+                [plain(text::join(&follow_up.independence[dimension], ", ")), dim(" (declared)")],
+            );
+        }
+    }
+    builder.heading("Its own six answers");
+    let first = builder.sheet.rows.len();
+    super::manifest::answers(report, builder);
+    for row in builder.sheet.rows[first..].iter_mut() {
+        row.link = None;
+    }
+}
+
+pub fn absent(scene: &Scene<'_>, digest: Digest, builder: &mut Builder<'_>) {
+    builder.title("An artifact that is not open");
+    builder.field("digest", [plain(digest)]);
+    builder.remark(format!("A link only names it. References into it stay unavailable, and caplens fetches nothing. If you have the bundle, {} opens it.", scene.key(Action::Add)));
+}

@@ -1,0 +1,186 @@
+//! The event loop, which a real terminal and the tests share.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use crossterm::event::Event as Input;
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::app::{App, Effect, Event};
+use super::keys::Key;
+use super::{Config, Home, draw};
+use crate::bundle::Source;
+use crate::verify::Opener;
+
+/// A frame waits this long for its sheets, so that quick ones appear without a flicker.
+const GRACE: Duration = Duration::from_millis(4);
+/// After this long the screen says that it is working. It is also the pace of the progress bar.
+pub const PATIENCE: Duration = Duration::from_millis(100);
+
+/// What the explorer starts with.
+#[derive(Default)]
+pub struct Launch {
+    /// The bundles to open; none for the picker.
+    pub sources: Vec<Source>,
+    /// The record to start at.
+    pub at: Option<String>,
+    /// How to load and judge.
+    pub opener: Opener,
+    /// Where the user's files are.
+    pub home: Home,
+    /// How it looks and listens.
+    pub config: Config,
+}
+
+pub(super) struct Session {
+    pub app: App,
+    pub events: Sender<Event>,
+    inbox: Receiver<Event>,
+}
+
+impl Session {
+    pub fn new(launch: Launch, size: Rect) -> Result<Self> {
+        let (events, inbox) = unbounded();
+        Ok(Self { app: App::new(launch, size, events.clone())?, events, inbox })
+    }
+
+    /// Sleeps until there is something to draw. An idle explorer never wakes.
+    pub fn wait(&mut self) {
+        let first = if self.app.is_busy() { self.inbox.recv_timeout(PATIENCE).ok() } else { self.inbox.recv().ok() };
+        self.process(first);
+    }
+
+    /// Handles `first` and all that follows at once, up to the next frame.
+    pub fn process(&mut self, first: Option<Event>) {
+        let deadline = Instant::now() + GRACE;
+        let mut next = first;
+        loop {
+            if let Some(event) = next {
+                self.app.handle(event);
+            }
+            self.app.advance();
+            next = match self.inbox.try_recv() {
+                Err(_) if self.app.is_building() => self.inbox.recv_deadline(deadline).ok(),
+                ready => ready.ok(),
+            };
+            if next.is_none() || Instant::now() >= deadline {
+                if let Some(event) = next {
+                    self.app.handle(event);
+                }
+                return self.app.advance();
+            }
+        }
+    }
+
+    /// Lets running saves finish, so that none leaves half a file behind.
+    pub fn finish_errands(&mut self) {
+        while self.app.errands > 0
+            && let Ok(event) = self.inbox.recv()
+        {
+            self.app.handle(event);
+        }
+    }
+}
+
+/// The explorer without a terminal, for tests and benchmarks.
+pub struct Headless {
+    session: Session,
+    terminal: Terminal<TestBackend>,
+}
+
+impl Headless {
+    /// Draws the first frame. Nothing has been read yet.
+    pub fn new(launch: Launch, width: u16, height: u16) -> Result<Self> {
+        let mut headless = Self {
+            session: Session::new(launch, Rect::new(0, 0, width, height))?,
+            terminal: Terminal::new(TestBackend::new(width, height))?,
+        };
+        headless.draw();
+        Ok(headless)
+    }
+
+    fn draw(&mut self) {
+        let Ok(_) = self.terminal.draw(|frame| draw::draw(&self.session.app, frame));
+    }
+
+    /// Handles one event and draws the next frame, as the real loop would.
+    pub fn send(&mut self, input: Input) {
+        if let Input::Resize(width, height) = input {
+            self.terminal.backend_mut().resize(width, height);
+        }
+        self.session.process(Some(Event::Input(input)));
+        self.draw();
+    }
+
+    /// The same for a key, named as in the config file.
+    pub fn key(&mut self, name: &str) -> Result<()> {
+        Key::parse(name).map(|key| self.send(Input::Key(key.into())))
+    }
+
+    /// Draws the next frame that the real loop would. False if there would be none.
+    pub fn tick(&mut self) -> bool {
+        self.session.process(None);
+        let busy = self.session.app.is_busy();
+        if busy {
+            self.session.wait();
+        }
+        self.draw();
+        busy
+    }
+
+    /// Waits until nothing more is to come.
+    pub fn settle(&mut self) -> Result<()> {
+        let started = Instant::now();
+        while self.tick() {
+            ensure!(started.elapsed() < Duration::from_secs(300), "the explorer is still busy");
+        }
+        Ok(())
+    }
+
+    /// Presses keys that are named with spaces between them, letting each take effect.
+    pub fn press(&mut self, keys: &str) -> Result<()> {
+        keys.split_whitespace()
+            .try_for_each(|name| self.key(name).and_then(|()| self.settle()).with_context(|| name.to_owned()))
+    }
+
+    /// The last frame.
+    pub fn buffer(&self) -> &Buffer {
+        self.terminal.backend().buffer()
+    }
+
+    /// The last frame as text.
+    pub fn screen(&self) -> String {
+        let line = |cells: &[ratatui::buffer::Cell]| {
+            let (mut line, mut covered) = (String::new(), 0usize);
+            for cell in cells {
+                // A wide character covers the cell after it.
+                covered = covered.checked_sub(1).unwrap_or_else(|| {
+                    line.push_str(cell.symbol());
+                    cell.symbol().width().saturating_sub(1)
+                });
+            }
+            line.trim_end().to_owned() + "\n"
+        };
+        self.buffer().content.chunks(usize::from(self.buffer().area.width).max(1)).map(line).collect()
+    }
+
+    /// What was last sent to the clipboard.
+    pub fn copied(&self) -> Option<&str> {
+        self.session
+            .app
+            .effects
+            .iter()
+            .rev()
+            .find_map(|effect| if let Effect::Copy(text) = effect { Some(&**text) } else { None })
+    }
+
+    /// Whether it has been told to quit.
+    pub fn has_quit(&self) -> bool {
+        self.session.app.effects.contains(&Effect::Quit)
+    }
+}

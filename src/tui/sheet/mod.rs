@@ -1,0 +1,123 @@
+//! A sheet: rows that are ready to draw. Lists, cards, tables and JSON are all sheets.
+
+mod builder;
+pub mod fit;
+
+use std::ops::Range;
+
+use ratatui::text::Line;
+
+pub use builder::{Builder, MARGINS, hang};
+
+use super::look::{self, Spans};
+use super::view::{Folds, Place};
+use crate::cap::Digest;
+
+#[derive(Default)]
+pub struct Sheet {
+    pub title: Spans,
+    /// Stands at the right of the title.
+    pub aside: Spans,
+    pub rows: Vec<Row>,
+    /// Branches that were opened on the way to the place that was sought.
+    pub opened: Vec<u64>,
+    /// The list applied the filter, so `/` narrows it.
+    pub filterable: bool,
+    /// Set when the rows are a window on some bytes.
+    pub landing: Option<Landing>,
+}
+
+/// Where a motion through some bytes ended.
+#[derive(Clone, Default)]
+pub struct Landing {
+    pub top: u64,
+    pub column: usize,
+    /// The offset of the row to select.
+    pub select: Option<u64>,
+    /// The offset in that row of what was sought.
+    pub sought: Option<u64>,
+    /// The text that was found there.
+    pub found: Option<String>,
+    pub message: Option<String>,
+    pub size: u64,
+    /// Each row has details of its own.
+    pub has_details: bool,
+}
+
+#[derive(Default)]
+pub struct Row {
+    /// Stays the same when the sheet is rebuilt.
+    pub key: u64,
+    pub depth: usize,
+    /// Whether it is open, if it is a branch.
+    pub fold: Option<bool>,
+    pub lines: Vec<Line<'static>>,
+    /// Headings and blank lines cannot be selected.
+    pub inert: bool,
+    /// The cursor starts here.
+    pub preferred: bool,
+    /// What the detail shows, and what marks and other actions apply to.
+    pub about: Option<Place>,
+    /// Where Enter leads.
+    pub link: Option<Place>,
+    /// The Relation behind an edge.
+    pub relation: Option<Digest>,
+    /// What `y` copies, if not the row's text.
+    pub value: Option<String>,
+    pub cells: Vec<Cell>,
+}
+
+/// A table cell that can be selected.
+pub struct Cell {
+    pub columns: Range<usize>,
+    pub link: Option<Place>,
+    pub value: String,
+    /// Is shown below the table while the cell is selected.
+    pub note: Spans,
+}
+
+impl Row {
+    pub fn about(&mut self, place: Place) -> &mut Self {
+        self.about = Some(place);
+        self
+    }
+
+    pub fn link(&mut self, place: impl Into<Option<Place>>) -> &mut Self {
+        self.link = place.into();
+        self
+    }
+
+    pub fn value(&mut self, value: impl ToString) -> &mut Self {
+        self.value = Some(value.to_string());
+        self
+    }
+
+    pub fn prefer(&mut self) -> &mut Self {
+        self.preferred = true;
+        self
+    }
+
+    pub fn text(&self) -> String {
+        crate::cap::text::join(self.lines.iter().map(|line| line.to_string().trim().to_owned()), " ")
+    }
+}
+
+impl Sheet {
+    /// A sheet that only says something.
+    pub fn message(width: usize, message: &str) -> Self {
+        let folds = Folds::default();
+        let mut builder = Builder::new(width, &folds, None);
+        builder.text([look::plain(message)]);
+        builder.finish()
+    }
+
+    /// The nearest row from `from`, in one direction, that can be selected.
+    pub fn selectable(&self, from: usize, forward: bool) -> Option<usize> {
+        let open = |&index: &usize| !self.rows[index].inert;
+        if forward {
+            (from..self.rows.len()).find(open)
+        } else {
+            (0..self.rows.len().min(from.saturating_add(1))).rev().find(open)
+        }
+    }
+}

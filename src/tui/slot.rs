@@ -1,0 +1,129 @@
+//! Building sheets on other threads. The newest request wins, and stale results are dropped.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam_channel::Sender;
+
+use super::app::Event;
+use super::panes::{self, Request, Scene, Shared};
+use super::sheet::Sheet;
+use super::view::Side;
+use crate::bundle::Meter;
+
+/// Runs `work` on its own thread, or here if the system has none to give.
+pub fn spawn(work: impl FnOnce() + Send + 'static) {
+    let (give, take) = crossbeam_channel::bounded(1);
+    give.send(work).ok();
+    let theirs = take.clone();
+    if std::thread::Builder::new().spawn(move || theirs.try_recv().map(|work| work())).is_err() {
+        for work in take.try_iter() {
+            work();
+        }
+    }
+}
+
+/// Turns a panic into an error, so that a worker always ends with a message.
+pub fn guarded<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        anyhow::anyhow!("caplens has a bug: {}", text.unwrap_or("a worker stopped"))
+    })
+}
+
+/// A sheet that a worker has built.
+pub struct Built {
+    pub side: Side,
+    pub request: Arc<Request>,
+    pub revision: u64,
+    pub sheet: Sheet,
+    /// More is to come for the same request.
+    pub partial: bool,
+}
+
+struct Job {
+    request: Arc<Request>,
+    revision: u64,
+    meter: Meter,
+    started: Instant,
+}
+
+/// One side of the screen: what it shows, and what is being built for it.
+#[derive(Default)]
+pub struct Slot {
+    pub shown: Option<Built>,
+    job: Option<Job>,
+    wanted: Option<Arc<Request>>,
+}
+
+impl Slot {
+    /// Starts building unless the sheet is up to date. A newer world lets a running job finish
+    /// first, so that something shows while a bundle is still arriving.
+    pub fn want(&mut self, side: Side, request: Option<Request>, shared: &Shared, events: &Sender<Event>) {
+        if self.wanted.as_deref() != request.as_ref() {
+            self.wanted = request.map(Arc::new);
+            if let Some(job) = self.job.take() {
+                job.meter.cancel();
+            }
+        }
+        let Some(request) = self.wanted.clone() else {
+            return self.shown = None;
+        };
+        let current = self
+            .shown
+            .as_ref()
+            .is_some_and(|it| it.request == request && it.revision == shared.revision && !it.partial);
+        if current || self.job.is_some() {
+            return;
+        }
+        let (meter, revision) = (Meter::default(), shared.revision);
+        self.job = Some(Job { request: request.clone(), revision, meter: meter.clone(), started: Instant::now() });
+        let (shared, events) = (shared.clone(), events.clone());
+        spawn(move || {
+            let send = |sheet, partial| {
+                drop(events.send(Event::Built(Box::new(Built {
+                    side,
+                    request: request.clone(),
+                    revision,
+                    sheet,
+                    partial,
+                }))))
+            };
+            let scene =
+                Scene { shared: &shared, request: &request, meter: &meter, preview: &|sheet| send(sheet, true) };
+            send(
+                guarded(|| panes::build(side, &scene))
+                    .unwrap_or_else(|error| Sheet::message(request.width, &error.to_string())),
+                false,
+            );
+        });
+    }
+
+    /// Takes a result, unless it is for a request that has been replaced.
+    pub fn accept(&mut self, built: Built) -> bool {
+        let wanted = self
+            .job
+            .as_ref()
+            .is_some_and(|job| Arc::ptr_eq(&job.request, &built.request) && job.revision == built.revision);
+        if wanted {
+            self.job.take_if(|_| !built.partial);
+            self.shown = Some(built);
+        }
+        wanted
+    }
+
+    pub fn sheet(&self) -> Option<&Sheet> {
+        self.shown.as_ref().map(|built| &built.sheet)
+    }
+
+    /// What is shown is for another request, so its rows are not the ones that a key means.
+    pub fn is_stale(&self) -> bool {
+        self.shown.as_ref().map(|built| &built.request) != self.wanted.as_ref()
+    }
+
+    /// When the running job began.
+    pub fn busy_since(&self) -> Option<Instant> {
+        self.job.as_ref().map(|job| job.started)
+    }
+}

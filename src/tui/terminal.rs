@@ -1,0 +1,164 @@
+//! The real terminal: taking it over, and giving it back however the program ends.
+
+use std::io::{self, BufWriter, Write};
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use crossbeam_channel::Sender;
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Rect;
+
+use super::app::{Effect, Event};
+use super::session::{Launch, Session};
+use super::{draw, slot};
+
+/// The terminal in the explorer's modes, until this is dropped.
+struct Screen {
+    terminal: Terminal<CrosstermBackend<BufWriter<io::Stdout>>>,
+    mouse: bool,
+}
+
+impl Screen {
+    fn enter() -> io::Result<Self> {
+        let screen = Self {
+            terminal: Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?,
+            mouse: false,
+        };
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
+        // Old Windows consoles have no bracketed paste, and work without it.
+        execute!(io::stdout(), EnableBracketedPaste).ok();
+        Ok(screen)
+    }
+
+    fn set_mouse(&mut self, wanted: bool) -> io::Result<()> {
+        match std::mem::replace(&mut self.mouse, wanted) {
+            false if wanted => execute!(io::stdout(), EnableMouseCapture),
+            true if !wanted => execute!(io::stdout(), DisableMouseCapture),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Each step is tried even if another fails: the terminal may have gone.
+fn restore() {
+    if terminal::is_raw_mode_enabled().unwrap_or(true) {
+        execute!(io::stdout(), DisableMouseCapture).ok();
+        execute!(io::stdout(), DisableBracketedPaste).ok();
+        execute!(io::stdout(), LeaveAlternateScreen, cursor::Show).ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+/// A panic on this thread is printed to a restored terminal. A worker's is shown as a message.
+fn restore_on_panic() {
+    let (print, ui_thread) = (std::panic::take_hook(), std::thread::current().id());
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().id() == ui_thread {
+            restore();
+            print(panic);
+        }
+    }));
+}
+
+/// Runs the explorer until the user quits.
+pub fn run(launch: Launch) -> Result<()> {
+    let (width, height) = terminal::size()?;
+    let mut session = Session::new(launch, Rect::new(0, 0, width, height))?;
+    restore_on_panic();
+    #[cfg(unix)]
+    forward_signals(session.events.clone())?;
+    let mut screen = Screen::enter()?;
+    forward_input(session.events.clone())?;
+    // The first frame comes before any reading.
+    screen.terminal.draw(|frame| draw::draw(&session.app, frame))?;
+    session.process(None);
+    loop {
+        for effect in std::mem::take(&mut session.app.effects) {
+            match effect {
+                Effect::Quit => {
+                    drop(screen);
+                    session.app.library.cancel();
+                    session.finish_errands();
+                    // Freeing a million records would only keep the shell waiting.
+                    std::mem::forget((session.app.shared.clone(), std::mem::take(&mut session.app.library.opened)));
+                    return Ok(());
+                }
+                Effect::Copy(text) => copy(text)?,
+                Effect::Suspend => {
+                    drop(screen);
+                    suspend()?;
+                    screen = Screen::enter()?;
+                    let (width, height) = terminal::size()?;
+                    session.process(Some(Event::Input(event::Event::Resize(width, height))));
+                }
+            }
+        }
+        screen.set_mouse(session.app.wants_mouse())?;
+        screen.terminal.draw(|frame| draw::draw(&session.app, frame))?;
+        session.wait();
+    }
+}
+
+fn forward_input(events: Sender<Event>) -> io::Result<()> {
+    let forward = move || {
+        while let Ok(input) = event::read() {
+            // The pointer merely moving is nothing to wake up for.
+            let idle = matches!(input, event::Event::Mouse(mouse) if matches!(mouse.kind, event::MouseEventKind::Moved | event::MouseEventKind::Drag(_)));
+            if !idle && events.send(Event::Input(input)).is_err() {
+                return;
+            }
+        }
+        events.send(Event::Effect(Effect::Quit)).ok();
+    };
+    std::thread::Builder::new().spawn(forward).map(drop)
+}
+
+#[cfg(unix)]
+fn forward_signals(events: Sender<Event>) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
+    let effect = |signal| Event::Effect(if signal == SIGTSTP { Effect::Suspend } else { Effect::Quit });
+    std::thread::Builder::new()
+        .spawn(move || signals.forever().try_for_each(|signal| events.send(effect(signal)).ok()))
+        .map(drop)
+}
+
+/// Stops until the shell resumes the program. Other systems have no such thing.
+fn suspend() -> io::Result<()> {
+    #[cfg(unix)]
+    signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
+    Ok(())
+}
+
+/// OSC 52 reaches the user's own clipboard, over SSH too. By default tmux ignores it from the
+/// programs inside it, so there tmux is also asked directly.
+fn copy(text: String) -> io::Result<()> {
+    execute!(io::stdout(), CopyToClipboard::to_clipboard_from(&text))?;
+    if std::env::var_os("TMUX").is_some() {
+        slot::spawn(move || {
+            let tmux = Command::new("tmux")
+                .args(["load-buffer", "-w", "-"])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn();
+            if let Ok(mut tmux) = tmux {
+                tmux.stdin.take().map(|mut input| input.write_all(text.as_bytes()));
+                tmux.wait().ok();
+            }
+        });
+    }
+    Ok(())
+}

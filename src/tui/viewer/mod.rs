@@ -1,0 +1,283 @@
+//! Looking into a blob, by its media type. Only the window that shows is ever read.
+
+mod lines;
+mod picture;
+mod rows;
+
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::cards::{self, Fields};
+use super::keys::Action;
+use super::look::{self, dim, toned};
+use super::panes::Scene;
+use super::sheet::{Builder, Landing};
+use super::view::{Bytes, Motion, Window};
+use super::world::{Latest, Lens};
+use crate::bundle::{Stored, StoredReader};
+use crate::cap::json::Document;
+use crate::cap::{Digest, Role, text, words};
+use crate::model::{BlobState, TraceScan};
+use crate::query::summary::Tone;
+use lines::Lines;
+
+/// JSON larger than this is shown as text.
+const LARGEST_TREE: u64 = 8 << 20;
+
+words! {
+    /// A way of showing bytes.
+    Mode { Text = "text", Json = "JSON", Records = "JSON lines", Timeline = "timeline", Table = "table", Picture = "picture", Hex = "hex" }
+}
+
+/// What is worth keeping between two windows on the same bytes.
+#[derive(Default)]
+pub struct Cache {
+    reader: Mutex<Option<(Digest, StoredReader)>>,
+    picture: Latest<Digest, Result<picture::Decoded, String>>,
+}
+
+impl Cache {
+    fn with_reader<T>(&self, bytes: &Stored, work: impl FnOnce(&mut StoredReader) -> T) -> T {
+        let parked = || self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let same = parked().take().filter(|(digest, _)| *digest == bytes.digest());
+        let mut reader = same.map_or_else(|| bytes.reader(), |(_, reader)| reader);
+        let result = work(&mut reader);
+        *parked() = Some((bytes.digest(), reader));
+        result
+    }
+}
+
+struct Subject<'a> {
+    bytes: &'a Stored,
+    name: String,
+    media_type: String,
+    is_trace: bool,
+    standing: ratatui::text::Span<'static>,
+}
+
+fn subject<'a>(lens: &'a Lens, what: &Bytes) -> Option<Subject<'a>> {
+    let artifact = lens.report.artifact();
+    let (bytes, name, standing) = match what {
+        Bytes::Blob(digest) => {
+            let blob = lens.set().blob(*digest)?;
+            let (BlobState::Verified(bytes) | BlobState::Supplied(bytes) | BlobState::Damaged(bytes)) = &blob.state
+            else {
+                return None;
+            };
+            let is_trace = matches!(blob.trace, TraceScan::Events(_) | TraceScan::Broken(..));
+            return Some(Subject {
+                bytes,
+                name: cards::blob_name(lens.set(), blob),
+                media_type: blob.descriptor.essence(),
+                is_trace,
+                standing: cards::blob_state(blob),
+            });
+        }
+        Bytes::Manifest => {
+            (&artifact.manifest.as_ref()?.bytes, crate::cap::layout::MANIFEST, dim("its digest is the artifact's"))
+        }
+        Bytes::Attachment(path) => (
+            &artifact.attachments.iter().find(|it| it.path == *path)?.bytes,
+            &**path,
+            toned(Tone::Unknown, "covered by no signature"),
+        ),
+    };
+    Some(Subject {
+        bytes,
+        name: name.into(),
+        media_type: mime_guess::from_path(name).first_or_octet_stream().to_string(),
+        is_trace: false,
+        standing,
+    })
+}
+
+/// The ways to show it, the most fitting first.
+fn modes(subject: &Subject<'_>, start: &[u8]) -> Vec<Mode> {
+    let media_type = &*subject.media_type;
+    let looks_like_text =
+        !start.contains(&0) && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none());
+    let special = match media_type {
+        _ if subject.is_trace => Some(Mode::Timeline),
+        "image/png" | "image/jpeg" => return vec![Mode::Picture, Mode::Hex],
+        "text/csv" | "text/tab-separated-values" | "text/tsv" | "application/csv" => Some(Mode::Table),
+        _ if ["ndjson", "jsonl", "json-seq", "jsonlines"].iter().any(|name| media_type.contains(name)) => {
+            Some(Mode::Records)
+        }
+        _ if media_type.ends_with("json") => (subject.bytes.size() <= LARGEST_TREE).then_some(Mode::Json),
+        _ if media_type.starts_with("text/") || looks_like_text => None,
+        _ => return vec![Mode::Hex, Mode::Text],
+    };
+    special.into_iter().chain([Mode::Text, Mode::Hex]).collect()
+}
+
+pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, window: &Window, builder: &mut Builder<'_>) {
+    let Some(subject) = subject(lens, &window.bytes) else {
+        builder.remark("These bytes are not here to be shown.");
+        return;
+    };
+    builder.title(&subject.name);
+    let result =
+        scene.shared.viewer.with_reader(subject.bytes, |reader| show(scene, lens, window, &subject, reader, builder));
+    if let Err(error) = result {
+        // Nothing that was read before the failure may stay on show as verified.
+        builder.sheet.rows.clear();
+        builder.sheet.aside = vec![toned(Tone::Failed, "not shown")];
+        builder.text([toned(Tone::Failed, error)]);
+    }
+}
+
+fn show(
+    scene: &Scene<'_>,
+    lens: &Lens,
+    window: &Window,
+    subject: &Subject<'_>,
+    reader: &mut StoredReader,
+    builder: &mut Builder<'_>,
+) -> io::Result<()> {
+    let size = subject.bytes.size();
+    let mut modes = modes(subject, &reader.first_bytes()?);
+    // A value is found by its line, which a tree does not have.
+    if window.by_line && modes[0] == Mode::Json {
+        modes.swap(0, 1);
+    }
+    let (mode, next) = (modes[scene.request.variant % modes.len()], modes[(scene.request.variant + 1) % modes.len()]);
+    builder.sheet.aside = look::dotted([
+        dim(text::size(size)),
+        dim(format!("{} {next}", scene.key(Action::Vary))),
+        subject.standing.clone(),
+    ]);
+    if size == 0 {
+        builder.remark("It is empty.");
+        return Ok(());
+    }
+    match mode {
+        Mode::Picture => picture::draw(
+            scene,
+            &scene.shared.viewer.picture.get(subject.bytes.digest(), || picture::decode(subject.bytes)),
+            builder,
+        ),
+        Mode::Json => match Document::parse(&reader.read_at(0, size)?) {
+            Ok(document) => Fields::new(scene, lens, None).json(document.root(), builder),
+            Err(error) => {
+                builder.remark(format!(
+                    "This cannot be shown as JSON: {error}. {} shows it as text.",
+                    scene.key(Action::Vary)
+                ));
+            }
+        },
+        _ => {
+            if mode == Mode::Timeline {
+                disclosure(lens, subject.bytes.digest(), builder);
+            }
+            let height =
+                scene.request.height.saturating_sub(builder.sheet.rows.len() + usize::from(mode == Mode::Table)).max(1);
+            let filter = scene.request.filter.as_ref().filter(|_| matches!(mode, Mode::Timeline | Mode::Records));
+            let mut lines = Lines::new(reader, size, mode, filter, scene.meter);
+            let mut landing = land(scene, subject, window, &mut lines, height)?;
+            let shown = lines.window(landing.top, height)?;
+            (landing.size, landing.has_details) = (size, matches!(mode, Mode::Timeline | Mode::Records));
+            rows::write(
+                scene,
+                lens,
+                &rows::Page { mode, blob: subject.bytes.digest(), lines: shown },
+                &mut landing,
+                reader,
+                builder,
+            )?;
+            (builder.sheet.filterable, builder.sheet.landing) = (landing.has_details, Some(landing));
+        }
+    }
+    Ok(())
+}
+
+/// Carries out the window's motion.
+fn land(
+    scene: &Scene<'_>,
+    subject: &Subject<'_>,
+    window: &Window,
+    lines: &mut Lines<'_>,
+    height: usize,
+) -> io::Result<Landing> {
+    let mut landing = Landing { column: window.column, ..Landing::default() };
+    let target = match &window.motion {
+        Motion::Stay | Motion::Lines(_) | Motion::End => None,
+        Motion::Offset(offset) => Some(*offset),
+        Motion::Line(number) => Some(lines.offset_of_line(*number)?),
+        Motion::Find { needle, forward, from } => {
+            let found = lines.find(needle, *from, *forward)?;
+            landing.message =
+                found.is_none().then(|| format!("No {} match.", if *forward { "further" } else { "earlier" }));
+            found
+        }
+        Motion::Value(decimal, unit) => {
+            let quantity = crate::model::Quantity { decimal: decimal.clone(), unit: unit.clone() };
+            let sighting = crate::query::numbers::find(subject.bytes, std::slice::from_ref(&quantity), scene.meter)?[0];
+            landing.found = sighting.map(|it| lines.text(it.offset, it.length)).transpose()?;
+            landing.message = Some(match (sighting, &landing.found) {
+                (Some(it), Some(found)) if !it.exact => {
+                    format!("{found}, on the highlighted line, rounds to {quantity}.")
+                }
+                (Some(_), _) => format!("{quantity} is on the highlighted line."),
+                _ => format!("No number here rounds to {quantity}. It may have been derived."),
+            });
+            sighting.map(|it| it.offset)
+        }
+    };
+    let last_top = |lines: &mut Lines<'_>| lines.step(subject.bytes.size(), -(height as i64));
+    landing.top = match (target, &window.motion) {
+        (Some(offset), _) => {
+            let start = lines.start_of_line_at(offset.min(subject.bytes.size() - 1))?;
+            (landing.select, landing.sought) = (Some(start), Some(offset));
+            lines.step(start, -(height as i64 / 3))?
+        }
+        (None, Motion::End) => last_top(lines)?,
+        (None, Motion::Lines(count)) => lines.step(window.top, *count)?,
+        (None, _) => lines.start_of_line_at(window.top.min(subject.bytes.size() - 1))?,
+    };
+    if landing.top > 0 && lines.window(landing.top, height)?.len() < height {
+        landing.top = landing.top.min(last_top(lines)?);
+    }
+    Ok(landing)
+}
+
+/// What a trace's record says about how much of it there is.
+fn disclosure(lens: &Lens, blob: Digest, builder: &mut Builder<'_>) {
+    let record = lens.set().mentioning(blob).take(200).min_by_key(|record| !record.is(Role::Trace));
+    let stated = |keys: &[&str]| {
+        let value = record.and_then(|record| {
+            record.read(|root| keys.iter().find_map(|key| root.find(key).next()).map(|it| it.display().into_owned()))
+        });
+        value.map_or(dim("not stated"), look::plain)
+    };
+    builder
+        .line(
+            [
+                dim("disclosure "),
+                stated(&["disclosure"]),
+                dim(" · redactions "),
+                stated(&["redactions", "redaction", "redacted"]),
+            ],
+            [],
+        )
+        .inert = true;
+}
+
+/// The fields of the JSON line at `offset`.
+pub fn line(scene: &Scene<'_>, lens: &Lens, blob: Digest, offset: u64, builder: &mut Builder<'_>) {
+    let Some(subject) = subject(lens, &Bytes::Blob(blob)) else { return };
+    builder.title(if subject.is_trace { "Event" } else { "Line" });
+    let read = |reader: &mut StoredReader| {
+        Lines::new(reader, subject.bytes.size(), Mode::Records, None, scene.meter).window(offset, 1)
+    };
+    match scene.shared.viewer.with_reader(subject.bytes, read).map(|mut lines| lines.pop().unwrap_or_default().bytes) {
+        Ok(bytes) => match Document::parse(&bytes) {
+            Ok(document) => Fields::new(scene, lens, None).rest(document.root(), &[], builder),
+            Err(error) => {
+                builder.remark(format!("This line cannot be read: {error}."));
+            }
+        },
+        Err(error) => {
+            builder.text([toned(Tone::Failed, error)]);
+        }
+    }
+}

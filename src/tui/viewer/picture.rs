@@ -1,0 +1,73 @@
+//! PNG and JPEG in half-blocks. Decoding is bounded, whatever the file claims.
+
+use image::{ImageReader, Limits, RgbaImage, imageops};
+use ratatui::style::{Color, Style};
+use ratatui::text::{Line, Span};
+
+use crate::bundle::Stored;
+use crate::cap::text;
+use crate::tui::panes::Scene;
+use crate::tui::sheet::Builder;
+
+const LARGEST_FILE: u64 = 64 << 20;
+const LARGEST_DECODED: u64 = 256 << 20;
+const LONGEST_SIDE: u32 = 16_384;
+/// More pixels than any terminal has cells.
+const KEPT_SIDE: u32 = 1024;
+
+pub struct Decoded {
+    pixels: RgbaImage,
+    original: (u32, u32),
+}
+
+pub fn decode(bytes: &Stored) -> Result<Decoded, String> {
+    if bytes.size() > LARGEST_FILE {
+        return Err(format!("it is over {}", text::size(LARGEST_FILE)));
+    }
+    let mut limits = Limits::default();
+    (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
+        (Some(LONGEST_SIDE), Some(LONGEST_SIDE), Some(LARGEST_DECODED));
+    let mut reader = ImageReader::new(bytes.reader()).with_guessed_format().map_err(|error| error.to_string())?;
+    reader.limits(limits);
+    let image = reader.decode().map_err(|error| error.to_string())?;
+    let original = (image.width(), image.height());
+    let kept = if original.0.max(original.1) > KEPT_SIDE { image.thumbnail(KEPT_SIDE, KEPT_SIDE) } else { image };
+    Ok(Decoded { pixels: kept.into_rgba8(), original })
+}
+
+pub fn draw(scene: &Scene<'_>, decoded: &Result<Decoded, String>, builder: &mut Builder<'_>) {
+    let Decoded { pixels, original } = match decoded {
+        Ok(decoded) => decoded,
+        Err(why) => {
+            builder.remark(format!("The picture cannot be shown: {why}."));
+            return;
+        }
+    };
+    let room = (builder.room() as f64, 2.0 * scene.request.height.saturating_sub(1) as f64);
+    let scale = (room.0 / f64::from(pixels.width())).min(room.1 / f64::from(pixels.height()));
+    let side = |length: u32| ((f64::from(length) * scale) as u32).max(1);
+    let fitted = imageops::resize(
+        pixels,
+        side(pixels.width()),
+        side(pixels.height()).next_multiple_of(2),
+        imageops::FilterType::Triangle,
+    );
+    // Plots are drawn for paper, so what is transparent is white.
+    let pixel = |x, y| {
+        let [red, green, blue, alpha] = fitted.get_pixel(x, y).0.map(u32::from);
+        [red, green, blue].map(|channel| ((channel * alpha + 255 * (255 - alpha)) / 255) as u8)
+    };
+    let cell = |x, y| match (pixel(x, y), pixel(x, y + 1)) {
+        ([r, g, b], [r2, g2, b2]) if scene.shared.colour => {
+            Span::styled("▀", Style::new().fg(Color::Rgb(r, g, b)).bg(Color::Rgb(r2, g2, b2)))
+        }
+        (upper, lower) => Span::raw(
+            ["█", "▓", "▒", "░", " "]
+                [upper.iter().chain(&lower).map(|&it| usize::from(it)).sum::<usize>() * 5 / (6 * 256)],
+        ),
+    };
+    builder.remark(format!("{} by {} pixels", original.0, original.1));
+    for y in (0..fitted.height()).step_by(2) {
+        builder.row(vec![(0..fitted.width()).map(|x| cell(x, y)).collect::<Line<'static>>()]).inert = true;
+    }
+}

@@ -1,0 +1,24 @@
+//! Loading a bundle, and judging it.
+//!
+//! [`load`] reads the bytes once and applies the rules that need nothing else. A [`Report`] then
+//! applies those that depend on the user's keys and on the other open bundles.
+
+mod answers;
+mod code;
+mod finding;
+mod load;
+mod opener;
+mod report;
+mod rules;
+mod trust;
+
+pub use answers::{Answers, Assessments, Check, FollowUp, INDEPENDENCE, Signature, Trusted, Verdict};
+pub use code::{Code, Explanation, Severity};
+pub use finding::{Finding, Location};
+pub use load::{Bundle, Options, load};
+pub use opener::Opener;
+pub use report::{BlobCounts, Report};
+pub use rules::attestation::{Attestation, AttestationState, Signer};
+pub use rules::policy::{Commitment, Opening};
+pub use rules::profile::{ProfileResult, RuleResult};
+pub use trust::{Trust, TrustStore, TrustedKey};

@@ -1,0 +1,185 @@
+//! A bundle, judged: alone, or among the others that are open.
+
+use std::io;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::rules::{attestation, policy, profile, set};
+use super::{
+    Answers, Attestation, Bundle, Check, Code, Finding, FollowUp, Options, ProfileResult, Trust, Trusted, Verdict,
+};
+use crate::bundle::Source;
+use crate::cap::{Availability, Digest};
+use crate::model::{Artifact, ArtifactLink, Set, Stage};
+
+/// The six answers and the findings for one bundle.
+#[derive(Clone)]
+pub struct Report {
+    /// What was loaded.
+    pub bundle: Arc<Bundle>,
+    /// Its artifact, in focus among those that lend it records.
+    pub set: Set,
+    /// The six answers.
+    pub answers: Answers,
+    /// Errors, then unchecked rules, then notes.
+    pub findings: Vec<Finding>,
+    /// Each signature file.
+    pub attestations: Vec<Attestation>,
+    /// Core, then each other declared profile.
+    pub profiles: Vec<ProfileResult>,
+}
+
+impl Report {
+    /// Loads and judges one bundle, trusting no key.
+    pub fn open(source: impl Into<Source>) -> io::Result<Self> {
+        let bundle = super::load(&source.into(), &Options::default())?;
+        Ok(Self::alone(Arc::new(bundle), &Trust::default()))
+    }
+
+    /// Judges a bundle by itself.
+    pub fn alone(bundle: Arc<Bundle>, trust: &Trust) -> Self {
+        let set = Set::new(bundle.artifact.clone(), [], false);
+        Self::judge(bundle, set, trust, Vec::new())
+    }
+
+    /// Judges the same bundle beside `others`, each as [`alone`](Self::alone) judged it. Only
+    /// bundles without errors of their own lend records, or are lent any.
+    #[must_use]
+    pub fn among(&self, others: &[Self], trust: &Trust) -> Self {
+        let others: Vec<_> = others.iter().filter(|other| !Arc::ptr_eq(&other.bundle, &self.bundle)).collect();
+        if others.is_empty() {
+            return self.clone();
+        }
+        let lends = |report: &Self| report.verdict() != Verdict::Invalid && report.artifact().stage == Stage::Complete;
+        let lenders = others.iter().filter(|other| lends(other) && self.verdict() != Verdict::Invalid);
+        let left_out = !others.iter().all(|other| lends(other)) || self.verdict() == Verdict::Invalid;
+        let set = Set::new(self.artifact().clone(), lenders.map(|other| other.artifact().clone()), left_out);
+        let invalid = others.iter().filter(|other| other.verdict() == Verdict::Invalid).map(|other| {
+            let name = other.artifact().source.name();
+            Finding::new(Code::SetInvalid, format!("{name} is invalid and was left out, so what it adds is unknown"))
+        });
+        let mut report = Self::judge(self.bundle.clone(), set, trust, invalid.collect());
+        let follow_up = |(member, artifact): (usize, &Arc<Artifact>)| {
+            let other = others.iter().find(|other| Arc::ptr_eq(other.artifact(), artifact))?;
+            FollowUp::of(&report.set, member, &other.attestations)
+        };
+        report.answers.follow_ups = report.set.members().iter().enumerate().filter_map(follow_up).collect();
+        report
+    }
+
+    fn judge(bundle: Arc<Bundle>, set: Set, trust: &Trust, mut findings: Vec<Finding>) -> Self {
+        let artifact = &bundle.artifact;
+        findings.extend_from_slice(&bundle.findings);
+        let check =
+            |(path, bytes): &(String, Arc<[u8]>)| attestation::check(path, bytes, artifact, trust, &mut findings);
+        let attestations: Vec<_> = bundle.attestations.iter().map(check).collect();
+        let mut profiles = Vec::new();
+        if artifact.stage != Stage::Reading {
+            policy::check(&set, &mut findings);
+            set::check(&set, &mut findings);
+            profiles = profile::check(&bundle, &set, &attestations, &mut findings);
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        let mut rules = profiles.iter().flat_map(|profile| &profile.rules);
+        let all_applied = !profiles.is_empty() && rules.all(|rule| rule.result != Check::Unchecked);
+        let answers = Answers::new(&set, &findings, &attestations, all_applied);
+        Self { bundle, set, answers, findings, attestations, profiles }
+    }
+
+    /// Makes it an error that no trusted key has validly signed the artifact.
+    pub fn require_trusted(&mut self) {
+        if self.answers.trust != Trusted::Trusted {
+            let message = "no key that you trust has validly signed this artifact";
+            self.findings.insert(0, Finding::new(Code::TrustRequired, message));
+        }
+    }
+
+    /// The artifact.
+    pub fn artifact(&self) -> &Arc<Artifact> {
+        &self.bundle.artifact
+    }
+
+    /// Valid only if all was read, nothing is wrong and nothing is unchecked.
+    pub fn verdict(&self) -> Verdict {
+        let settled = [self.answers.structure, self.answers.content] == [Check::Pass; 2];
+        match Check::of(self.findings.iter().take(1), settled) {
+            Check::Fail => Verdict::Invalid,
+            Check::Unchecked => Verdict::Incomplete,
+            Check::Pass => Verdict::Valid,
+        }
+    }
+
+    /// How many blobs there are of each kind.
+    pub fn blob_counts(&self) -> BlobCounts {
+        let mut counts = BlobCounts::default();
+        for blob in &self.artifact().blobs {
+            let availability = blob.descriptor.availability;
+            let (embedded, verified) = (availability == Some(Availability::Embedded), blob.verified().is_some());
+            counts.embedded += usize::from(embedded);
+            counts.external += usize::from(availability == Some(Availability::External));
+            counts.withheld += usize::from(availability == Some(Availability::Withheld));
+            counts.verified += usize::from(verified);
+            counts.supplied += usize::from(verified && !embedded);
+        }
+        counts
+    }
+}
+
+/// How many blobs there are of each kind.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct BlobCounts {
+    /// Declared as in the bundle.
+    pub embedded: usize,
+    /// Declared as to be had elsewhere.
+    pub external: usize,
+    /// Declared as not to be had.
+    pub withheld: usize,
+    /// External or withheld, and matched by a local file.
+    pub supplied: usize,
+    /// Hashed here, with the declared digest; the supplied ones too.
+    pub verified: usize,
+}
+
+impl Serialize for Report {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Json<'a> {
+            report_version: u32,
+            path: std::borrow::Cow<'a, str>,
+            verdict: Verdict,
+            title: Option<String>,
+            spec_version: Option<&'a str>,
+            artifact_digest: Option<Digest>,
+            archive_digest: Option<Digest>,
+            #[serde(flatten)]
+            answers: &'a Answers,
+            records: usize,
+            blobs: BlobCounts,
+            links: &'a [ArtifactLink],
+            profiles: &'a [ProfileResult],
+            attestations: &'a [Attestation],
+            findings: &'a [Finding],
+        }
+        let artifact = self.artifact();
+        let manifest = artifact.manifest.as_deref();
+        let json = Json {
+            report_version: 1,
+            path: artifact.source.path().to_string_lossy(),
+            verdict: self.verdict(),
+            title: self.set.title(0),
+            spec_version: manifest.and_then(|manifest| manifest.spec_version.as_deref()),
+            artifact_digest: artifact.digest,
+            archive_digest: artifact.archive_digest,
+            answers: &self.answers,
+            records: artifact.record_count(),
+            blobs: self.blob_counts(),
+            links: manifest.map_or(&[], |manifest| &manifest.links),
+            profiles: &self.profiles,
+            attestations: &self.attestations,
+            findings: &self.findings,
+        };
+        json.serialize(serializer)
+    }
+}

@@ -1,0 +1,76 @@
+//! Rules about edges.
+
+use std::collections::BTreeMap;
+
+use crate::cap::{Predicate, text};
+use crate::model::graph::{Buckets, Graph, Label, Link};
+use crate::verify::{Code, Finding};
+
+pub(in crate::verify) fn check(graph: &Graph, findings: &mut Vec<Finding>) {
+    let on = |index: u32, finding: Finding| finding.in_record(&graph.id(index), graph.slot(index).digest);
+    let mut unknown: BTreeMap<&str, (u32, usize)> = BTreeMap::new();
+    for link in &graph.links {
+        let stated_by = if link.relation == Link::BINDING { link.subject } else { link.relation };
+        match link.label {
+            Label::Known(predicate) => findings.extend(check_edge(graph, link, predicate).map(|it| on(stated_by, it))),
+            Label::Other(_) if link.relation == Link::BINDING => {}
+            Label::Other(_) => unknown.entry(graph.label(link.label)).or_insert((link.relation, 0)).1 += 1,
+        }
+    }
+    for (predicate, (first, count)) in unknown {
+        let (predicate, count) = (text::quoted(predicate), text::count(count, "Relation"));
+        let message = format!("the predicate {predicate}, in {count}, is outside the protocol's table");
+        findings.push(on(first, Finding::new(Code::RelationPredicate, message).at("/predicate")));
+    }
+    if let Some(member) = find_cycle(graph) {
+        findings.push(on(member, Finding::new(Code::GraphCycle, "this record rests on itself, through causal edges")));
+    }
+}
+
+fn check_edge(graph: &Graph, link: &Link, predicate: Predicate) -> Option<Finding> {
+    let object = graph.slot(link.object);
+    let ends = graph.slot(link.subject).summary.primitive().zip(object.summary.primitive());
+    if let Some((from, to)) = ends.filter(|&(from, to)| link.relation != Link::BINDING && !predicate.allows(from, to)) {
+        return Some(Finding::new(
+            Code::RelationDirection,
+            format!("{predicate} cannot lead from an {from} to an {to}"),
+        ));
+    }
+    let (code, message) = match predicate {
+        Predicate::Expects if object.usable && !object.summary.prospective => {
+            (Code::RelationDirection, "is expected, but is not a prospective specification")
+        }
+        Predicate::Generated if object.summary.not_yet_generated => {
+            (Code::ProspectiveActual, "is marked as not yet generated, but an Activity generated it")
+        }
+        _ => return None,
+    };
+    Some(Finding::new(code, format!("{} {message}", graph.id(link.object))))
+}
+
+/// A record on a causal cycle. It peels off records whose causes are all gone, without recursion.
+fn find_cycle(graph: &Graph) -> Option<u32> {
+    let count = graph.slots.len();
+    let causal = graph.links.iter().filter_map(Link::effect_and_cause);
+    let effects = Buckets::new(count, causal.clone().map(|(effect, cause)| (cause, effect)));
+    let mut causes_left = vec![0u32; count];
+    for (effect, _) in causal.clone() {
+        causes_left[effect as usize] += 1;
+    }
+    let mut ready: Vec<u32> = (0..count as u32).filter(|&index| causes_left[index as usize] == 0).collect();
+    while let Some(cause) = ready.pop() {
+        for &effect in effects.get(cause) {
+            causes_left[effect as usize] -= 1;
+            if causes_left[effect as usize] == 0 {
+                ready.push(effect);
+            }
+        }
+    }
+    // Each record that is left has a cause that is left, so walking upstream must end up circling.
+    let start = causes_left.iter().position(|&left| left > 0)? as u32;
+    let mut cause_of = vec![0; count];
+    for (effect, cause) in causal.filter(|&(_, cause)| causes_left[cause as usize] > 0) {
+        cause_of[effect as usize] = cause;
+    }
+    Some((0..count).fold(start, |record, _| cause_of[record as usize]))
+}

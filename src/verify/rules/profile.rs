@@ -1,0 +1,310 @@
+//! Profiles: further rules that a manifest says its artifact meets.
+
+use hashbrown::HashSet;
+use serde::Serialize;
+
+use crate::cap::{Availability, Basis, Conclusion, Predicate, Primitive, Profile, Role, Status, Version, layout, text};
+use crate::model::{Blob, BlobState, Manifest, Record, Set, Stage, TraceScan, distinct};
+use crate::verify::load::CrateCheck;
+use crate::verify::{Attestation, AttestationState, Bundle, Check, Code, Finding, Severity};
+
+/// How one declared profile came out.
+#[derive(Clone, Debug, Serialize)]
+pub struct ProfileResult {
+    /// Its URI.
+    pub uri: String,
+    /// Its name, if its rules are known.
+    pub name: Option<Profile>,
+    /// The worst of its rules.
+    pub result: Check,
+    /// The rules that were applied.
+    pub rules: Vec<RuleResult>,
+}
+
+/// How one rule came out.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct RuleResult {
+    /// What it asks.
+    pub rule: &'static str,
+    /// Whether that holds.
+    pub result: Check,
+}
+
+/// Checks Core and each declared profile. `findings` must hold those of all other rules.
+pub(in crate::verify) fn check(
+    bundle: &Bundle,
+    set: &Set,
+    attestations: &[Attestation],
+    findings: &mut Vec<Finding>,
+) -> Vec<ProfileResult> {
+    let Some(manifest) = &bundle.artifact.manifest else { return Vec::new() };
+    let core = manifest.version.map(|version| Profile::Core.uri(version));
+    let uris = distinct(core.iter().chain(&manifest.profiles));
+    let check_one = |uri: &String| {
+        let name = manifest.version.and_then(|version| Profile::from_uri(uri, version));
+        let mut checker = Checker { bundle, set, manifest, findings, rules: Vec::new(), code: Code::ProfileUnknown };
+        match name {
+            Some(profile) => checker.profile(profile, attestations),
+            None if manifest.version.is_none() => {}
+            None => {
+                let message = format!("the rules of the profile {} are not known", text::quoted(uri));
+                checker.findings.push(Finding::new(Code::ProfileUnknown, message).in_manifest("/profiles"));
+            }
+        }
+        let result = checker.rules.iter().map(|rule| rule.result).min().unwrap_or(Check::Unchecked);
+        ProfileResult { uri: uri.clone(), name, result, rules: checker.rules }
+    };
+    uris.into_iter().map(check_one).collect()
+}
+
+struct Checker<'a> {
+    bundle: &'a Bundle,
+    set: &'a Set,
+    manifest: &'a Manifest,
+    findings: &'a mut Vec<Finding>,
+    rules: Vec<RuleResult>,
+    /// The code of the profile that is being checked.
+    code: Code,
+}
+
+impl<'a> Checker<'a> {
+    fn profile(&mut self, profile: Profile, attestations: &[Attestation]) {
+        self.code = Code::parse(&format!("profile.{profile}")).unwrap_or(Code::ProfileUnknown);
+        match profile {
+            Profile::Core => self.core(),
+            Profile::ResearchCompilation => self.compilation(),
+            Profile::ResearchPlan => self.plan(),
+            Profile::ComputationalRun => self.run(),
+            Profile::Reproduction => self.reproduction(),
+            Profile::AgentTrace => self.trace(),
+            Profile::RestrictedEvidence => self.restricted(),
+            Profile::PublicBundle => self.public(attestations),
+        }
+    }
+
+    fn fault(&self, message: impl Into<String>) -> Finding {
+        Finding::new(self.code, message)
+    }
+
+    /// Records a rule. Without faults it passes only if all that it is about was `seen`.
+    fn rule(&mut self, rule: &'static str, seen: bool, faults: Vec<Finding>) {
+        self.rules.push(RuleResult { rule, result: Check::of(faults.iter(), seen) });
+        self.findings.extend(faults);
+    }
+
+    /// A rule that other checks have applied already, and reported under their own codes.
+    fn summary(&mut self, rule: &'static str, seen: bool, is_about: impl Fn(Code) -> bool) {
+        let result = Check::of(self.findings.iter().filter(|finding| is_about(finding.code)), seen);
+        self.rules.push(RuleResult { rule, result });
+    }
+
+    fn records_seen(&self) -> bool {
+        self.bundle.artifact.records_sound
+    }
+
+    /// A rule that no record may break.
+    fn forbid(&mut self, rule: &'static str, records: impl Iterator<Item = Record<'a>>, message: &str) {
+        let faults = records.filter(|it| it.is_available()).map(|record| self.fault(message).on(record)).collect();
+        self.rule(rule, self.records_seen(), faults);
+    }
+
+    /// A rule that something is there. Damage elsewhere may be what hides it.
+    fn require(&mut self, rule: &'static str, present: bool, message: &str) {
+        let fault = (!present && self.records_seen()).then(|| self.fault(message).in_manifest("/profiles"));
+        self.rule(rule, present, fault.into_iter().collect());
+    }
+
+    fn own(&self, role: Role) -> impl ExactSizeIterator<Item = Record<'a>> + use<'a> {
+        self.set.with_role_in(0, role)
+    }
+
+    fn core(&mut self) {
+        let complete = self.bundle.artifact.stage == Stage::Complete;
+        let records = self.records_seen();
+        self.summary("the archive is safe and holds nothing undeclared", complete, |code| code.family() == "archive");
+        self.summary("the manifest is canonical, with a creator and roots", true, |code| {
+            code.family() == "manifest" || code == Code::BlobDescriptor
+        });
+        self.summary("records and blobs have their declared digests and sizes", complete, Code::is_about_content);
+        self.summary("records are canonical and have a valid ID, type and role", records, |code| {
+            code.family() == "record" && !code.is_about_content()
+        });
+        self.summary("references resolve, and Relations are exact and run the right way", records, |code| {
+            matches!(code.family(), "reference" | "relation")
+        });
+        self.summary("runs, observations and assessments keep to their roles", records, |code| {
+            matches!(
+                code.family(),
+                "activity" | "observation" | "measurement" | "prospective" | "hypothesis" | "assessment"
+            )
+        });
+    }
+
+    fn compilation(&mut self) {
+        let reported = |it: &Record<'_>| it.is(Role::ResearchActivity) && it.status() == Some(Status::Unknown);
+        let runs = self.set.records_in(0).filter(|it| it.primitive() == Some(Primitive::Activity) && !reported(it));
+        self.forbid(
+            "nothing was run",
+            runs,
+            "this profile allows no Activity but a research-activity of status unknown",
+        );
+        let judgments = self.own(Role::Assessment).chain(self.own(Role::MeasurementAssessment));
+        self.forbid("nothing is assessed", judgments, "this profile allows no assessment");
+        let observed =
+            self.own(Role::Observation).filter(|it| it.basis().is_some_and(|basis| basis != Basis::Declared));
+        self.forbid("every observation is declared", observed, "this profile allows only declared observations");
+    }
+
+    fn plan(&mut self) {
+        self.compilation();
+        let roots: HashSet<_> = self.manifest.roots.iter().map(|root| root.digest).collect();
+        let alone = Set::new(self.set.focus().clone(), [], false);
+        let tested = alone.with_role(Role::Procedure).flat_map(|procedure| procedure.objects(Predicate::PlannedFor));
+        let claims = tested.filter(|it| it.is(Role::Claim) && it.is_local()).map(|it| self.set.get(it.key()));
+        let unrooted = distinct(self.own(Role::Procedure).chain(claims).filter(|it| !roots.contains(&it.digest())));
+        let message = "a plan's procedures and the claims that they test must be roots, and this is not";
+        self.forbid("procedures and the claims that they test are roots", unrooted.into_iter(), message);
+    }
+
+    fn run(&mut self) {
+        let graph = &self.bundle.artifact.graph;
+        let mut referenced = (graph.local_count..graph.slots.len()).map(|index| Record::new(self.set, 0, index as u32));
+        let procedure = self.own(Role::Procedure).len() > 0 || referenced.any(|it| it.first_copy().is(Role::Procedure));
+        self.require("there is a procedure", procedure, "a computational run needs a procedure, and has none");
+        let (execution, observation) = (self.own(Role::Execution).len() > 0, self.own(Role::Observation).len() > 0);
+        self.require("there is an execution", execution, "a computational run needs an execution, and has none");
+        self.require("there is an observation", observation, "a computational run needs an observation, and has none");
+    }
+
+    fn reproduction(&mut self) {
+        let any = self.own(Role::Assessment).len() > 0;
+        self.require("there is an assessment", any, "a reproduction needs an assessment, and has none");
+        let (mut unbound, mut unfounded) = (Vec::new(), Vec::new());
+        for assessment in self.own(Role::Assessment) {
+            let Some(document) = assessment.json().filter(|_| self.records_seen()) else { continue };
+            let root = document.root();
+            for role in [Role::Claim, Role::Procedure, Role::Execution] {
+                if assessment.binds(root, role).is_empty() {
+                    unbound.push(self.fault(format!("the assessment binds no {role}")).on(assessment));
+                }
+            }
+            let evidence = assessment.bound_in(root, &["evidence"]);
+            if assessment.conclusion() != Some(Conclusion::Inconclusive)
+                && !evidence.iter().any(|it| it.primitive() == Some(Primitive::Entity))
+            {
+                let message = "the assessment has no evidence, so it must be inconclusive";
+                unfounded.push(self.fault(message).on(assessment).at("/conclusion"));
+            }
+        }
+        let seen = self.records_seen();
+        self.rule("each assessment binds a claim, a procedure and an execution", seen, unbound);
+        self.rule("an assessment without evidence is inconclusive", seen, unfounded);
+        self.summary("each assessment reveals the policy that was committed", seen, |code| code.family() == "policy");
+
+        let linked = self.manifest.plans().next().is_some();
+        if self.manifest.version == Some(Version::V1) {
+            self.require(
+                "it names the plan that it reproduces",
+                linked,
+                "a CAP 1.0 reproduction must have a reproduces link",
+            );
+        } else if !linked {
+            self.findings
+                .push(Finding::new(Code::PlanUnlinked, "the reproduction names no plan").in_manifest("/relations"));
+        }
+        if self.manifest.plans().any(|plan| self.set.position(plan).is_some()) {
+            self.summary("its claims, procedures and commitments are the open plan's", seen, |code| {
+                code == Code::PlanTarget
+            });
+        }
+    }
+
+    fn blobs(&self) -> &'a [Blob] {
+        &self.bundle.artifact.blobs
+    }
+
+    fn trace(&mut self) {
+        let traces: Vec<_> = self.blobs().iter().filter(|blob| blob.descriptor.is_trace()).collect();
+        let absent = traces.is_empty().then(|| {
+            let roles_stated = self.blobs().iter().all(|blob| blob.descriptor.roles.is_some());
+            let finding = self.fault("no blob has a role that says it is a trace").in_manifest("/blobs");
+            finding.severity(if roles_stated { Severity::Error } else { Severity::Unchecked })
+        });
+        self.rule("there is a trace blob", true, absent.into_iter().collect());
+
+        let held: Vec<_> = traces.into_iter().filter(|blob| !matches!(blob.state, BlobState::Elsewhere)).collect();
+        if held.is_empty() {
+            return;
+        }
+        let seen = held.iter().all(|blob| blob.verified().is_some());
+        let unchecked = |message: &str| self.fault(message).severity(Severity::Unchecked);
+        let fault = |blob: &&Blob| {
+            let finding = match blob.verified().and(Some(&blob.trace))? {
+                TraceScan::Broken(line, what) => self.fault(format!("line {line} of the trace {what}")),
+                TraceScan::LineTooLong => unchecked("the trace has a line over 16 MiB, so it was not checked"),
+                TraceScan::Events(_) | TraceScan::NotEvents => return None,
+            };
+            Some(finding.on_blob(blob.digest()))
+        };
+        let mut faults: Vec<_> = held.iter().filter_map(fault).collect();
+        if seen && held.iter().all(|blob| blob.trace == TraceScan::NotEvents) {
+            faults.push(
+                unchecked("no trace is an event stream, so their order cannot be checked").on_blob(held[0].digest()),
+            );
+        }
+        self.rule("the traces at hand have timed events in rising order", seen, faults);
+    }
+
+    /// A rule about a field whose name is assumed, so that its absence is only unchecked.
+    fn each_blob(&mut self, rule: &'static str, lacks: impl Fn(&Blob) -> bool, message: &str) {
+        let fault = |blob: &Blob| self.fault(message).severity(Severity::Unchecked).on_blob(blob.digest());
+        let faults = self.blobs().iter().filter(|blob| lacks(blob)).map(fault).collect();
+        self.rule(rule, true, faults);
+    }
+
+    fn restricted(&mut self) {
+        let lacks = |blob: &Blob| {
+            blob.descriptor.availability == Some(Availability::Withheld) && blob.descriptor.access_policy.is_none()
+        };
+        self.each_blob(
+            "each withheld blob has an access policy",
+            lacks,
+            "no accessPolicy was found on this withheld blob",
+        );
+    }
+
+    fn public(&mut self, attestations: &[Attestation]) {
+        self.each_blob(
+            "each blob has rights",
+            |blob| blob.descriptor.rights.is_none(),
+            "no rights were found on this blob",
+        );
+        let complete = self.bundle.artifact.stage == Stage::Complete;
+        let fault = match self.bundle.ro_crate {
+            CrateCheck::Absent if complete => Some("is absent"),
+            CrateCheck::Unusable(why) => Some(why),
+            _ => None,
+        };
+        let fault = fault.map(|why| {
+            self.fault(format!("a public bundle needs an RO-Crate, and this one {why}")).in_file(layout::RO_CRATE)
+        });
+        self.rule(
+            "there is a usable RO-Crate",
+            self.bundle.ro_crate == CrateCheck::Usable,
+            fault.into_iter().collect(),
+        );
+
+        let best = attestations.iter().map(|attestation| attestation.state).max();
+        let fault = match best {
+            Some(AttestationState::Valid) => None,
+            _ if !complete => None,
+            Some(AttestationState::Unchecked) => Some(
+                self.fault("a public bundle needs a valid attestation, and none could be checked")
+                    .severity(Severity::Unchecked),
+            ),
+            _ => Some(self.fault("a public bundle needs a valid attestation, and has none")),
+        };
+        let fault = fault.map(|finding| finding.in_manifest("/profiles"));
+        self.rule("there is a valid attestation", best == Some(AttestationState::Valid), fault.into_iter().collect());
+    }
+}
