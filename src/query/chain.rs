@@ -130,7 +130,7 @@ fn edges(reach: &Reach<'_>, direction: Direction) -> Vec<(u32, u32)> {
         // Who answers for a step is said on the step. As lanes it would tangle them all.
         steps.retain(|(_, to)| to.primitive() != Some(Primitive::Agent));
         // Siblings follow in a fixed order, so that a chain reads the same however it was packed.
-        steps.sort_by_key(|(_, to)| (to.role().is_none(), to.role(), to.conclusion(), to.id()));
+        steps.sort_by_key(|(_, to)| (to.role().is_none(), to.role(), to.member(), to.conclusion(), to.id()));
         let reached = steps.drain(..).filter_map(|(_, to)| reach.position(to.key()));
         edges.extend(reached.filter(|&to| to != 0 && to != from).map(|to| (from as u32, to as u32)));
     }

@@ -122,24 +122,25 @@ impl Headless {
         Key::parse(name).map(|key| self.send(Input::Key(key.into())))
     }
 
-    /// Draws the next frame that the real loop would. False if there would be none.
-    pub fn tick(&mut self) -> bool {
+    fn wait_while(&mut self, unfinished: impl Fn(&App) -> bool) -> Result<()> {
+        let started = Instant::now();
         self.session.process(None);
-        let busy = self.session.app.is_busy();
-        if busy {
+        while unfinished(&self.session.app) {
+            ensure!(started.elapsed() < Duration::from_secs(300), "the explorer is still busy");
             self.session.wait();
         }
         self.draw();
-        busy
+        Ok(())
     }
 
     /// Waits until nothing more is to come.
     pub fn settle(&mut self) -> Result<()> {
-        let started = Instant::now();
-        while self.tick() {
-            ensure!(started.elapsed() < Duration::from_secs(300), "the explorer is still busy");
-        }
-        Ok(())
+        self.wait_while(App::is_busy)
+    }
+
+    /// Waits only until the rows for the last key, or the first of them, are on show.
+    pub fn await_rows(&mut self) -> Result<()> {
+        self.wait_while(|app| app.slots.iter().any(super::slot::Slot::is_stale))
     }
 
     /// Presses keys that are named with spaces between them, letting each take effect.

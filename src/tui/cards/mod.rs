@@ -156,7 +156,7 @@ fn edges(scene: &Scene<'_>, record: Record<'_>, builder: &mut Builder<'_>) {
             if count > COUNTED { format!("over {}", text::count(COUNTED, "edge")) } else { text::count(count, "edge") };
         builder.blank();
         builder
-            .line([link(format!("In the graph: {count}")), dim(format!(" ({})", scene.key(Action::Graph)))], [])
+            .line([link(format!("In the graph: {count}")), dim(format!("  key {}", scene.key(Action::Graph)))], [])
             .link(Place::Graph(record.digest()));
     }
 }

@@ -40,6 +40,14 @@ pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) {
     border(centre, true, Default::default(), Default::default(), buffer);
     Paragraph::new(lines).render(centre.inner(Margin::new(2, 1)), buffer);
 
+    // On the left an arm reaches back to its name.
+    let left = areas.rows(Side::List);
+    for &(y, available) in &anchors[0] {
+        let blank = (left.left()..left.right()).rev().take_while(|&x| buffer[(x, y)].symbol() == " ").count() as u16;
+        for x in left.right() + 2 - blank.max(2)..left.right() {
+            buffer[(x, y)].set_symbol(arm(available)).set_style(look::DIM);
+        }
+    }
     let joint = centre.y + height / 2;
     connect(&anchors[0], centre.x.saturating_sub(CONNECTOR), joint, true, buffer);
     connect(&anchors[1], centre.right(), joint, false, buffer);
@@ -81,8 +89,12 @@ fn anchors(app: &App, side: Side, area: Rect) -> Vec<(u16, bool)> {
         .collect()
 }
 
-/// Draws a spine at `x + 1`, an arm to each anchor and one to the centre. A dotted arm leads to
-/// something that is not here.
+/// A dotted arm leads to something that is not here.
+fn arm(available: bool) -> &'static str {
+    if available { "─" } else { "·" }
+}
+
+/// Draws a spine at `x + 1`, an arm to each anchor and one to the centre.
 fn connect(anchors: &[(u16, bool)], x: u16, joint: u16, on_left: bool, buffer: &mut Buffer) {
     let Some((first, last)) =
         anchors.first().zip(anchors.last()).map(|(first, last)| (first.0.min(joint), last.0.max(joint)))
@@ -90,7 +102,7 @@ fn connect(anchors: &[(u16, bool)], x: u16, joint: u16, on_left: bool, buffer: &
         return;
     };
     for y in first..=last {
-        let outer = anchors.iter().find(|(at, _)| *at == y).map(|&(_, available)| if available { "─" } else { "·" });
+        let outer = anchors.iter().find(|(at, _)| *at == y).map(|&(_, available)| arm(available));
         let inner = (y == joint).then_some("─");
         let (left, right) = if on_left { (outer, inner) } else { (inner, outer) };
         let spine = match (y > first, y < last, left.is_some(), right.is_some()) {

@@ -36,14 +36,13 @@ pub fn draw(app: &App, frame: &mut Frame<'_>) {
     }
     let (areas, buffer) = (Areas::of(app), frame.buffer_mut());
     header::draw(app, &areas, buffer);
+    // Frames go on top: the tree widget draws the indent of an item without height on the line below.
+    Side::ALL.into_iter().for_each(|side| rows::draw(app, side, areas.rows(side), buffer));
     if matches!(app.view.page, Page::Graph(_)) {
         graph::draw(app, &areas, buffer);
     }
-    for side in Side::ALL {
-        if let Some(outer) = areas.frame(side) {
-            panel(app, side, outer, buffer);
-        }
-        rows::draw(app, side, areas.rows(side), buffer);
+    for (side, outer) in Side::ALL.into_iter().filter_map(|side| Some((side, areas.frame(side)?))) {
+        panel(app, side, outer, buffer);
     }
     let cursor = footer::draw(app, &areas, buffer);
     look::finish(buffer, &app.config);

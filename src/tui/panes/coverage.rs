@@ -163,7 +163,7 @@ pub fn claim(scene: &Scene<'_>, lens: &Arc<Lens>, digest: Digest, builder: &mut 
     builder.blank();
     builder.line([link("The claim's own record")], []).link(Place::Record(digest));
     builder
-        .line([link("Its evidence chain"), dim(format!(" ({})", scene.key(Action::Chain)))], [])
+        .line([link("Its evidence chain"), dim(format!("  key {}", scene.key(Action::Chain)))], [])
         .link(Place::Chain(digest, crate::query::chain::Direction::Upstream));
 }
 

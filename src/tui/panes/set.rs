@@ -66,7 +66,10 @@ pub fn detail(scene: &Scene<'_>, position: usize, builder: &mut Builder<'_>) {
     if position != scene.request.bundle {
         builder.line([link("Put it in focus")], []).link(Place::Bundle(position)).prefer();
         builder
-            .line([link("Compare it with the bundle in focus"), dim(format!(" ({})", scene.key(Action::Compare)))], [])
+            .line(
+                [link("Compare it with the bundle in focus"), dim(format!("  key {}", scene.key(Action::Compare)))],
+                [],
+            )
             .link(Place::Compare(position));
     }
     if let Some(error) = &lens.error {

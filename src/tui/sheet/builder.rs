@@ -16,7 +16,7 @@ const CHUNK: usize = 1000;
 pub const MARGINS: usize = 4;
 /// Longer text becomes several rows, so that it can be scrolled through on a small screen.
 const TALLEST_ROW: usize = 4;
-const NAME_COLUMN: usize = 14;
+const NAME_COLUMN: usize = 15;
 
 pub struct Builder<'a> {
     pub sheet: Sheet,
