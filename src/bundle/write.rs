@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
 
 use crossbeam_channel::{Receiver, bounded};
-use flate2::write::DeflateEncoder;
-use flate2::{Compression, Crc};
+use flate2::{Compress, Compression, Crc, FlushCompress};
 
 use super::Stored;
 
@@ -103,11 +102,13 @@ impl<W: Write> Gzip<W> {
 }
 
 /// Deflate blocks that end on a byte and are not final, so that more can follow.
+///
+/// It is one call with room for all of the output. flate2's writers take a buffer with room left for
+/// a finished flush, but this backend can stop a little short of the end, and the rest would be lost.
 fn deflate(piece: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = DeflateEncoder::new(Vec::with_capacity(piece.len() / 2), LEVEL);
-    encoder.write_all(piece)?;
-    encoder.flush()?;
-    Ok(std::mem::take(encoder.get_mut()))
+    let mut blocks = Vec::with_capacity(2 * piece.len() + 4096);
+    Compress::new(LEVEL, false).compress_vec(piece, &mut blocks, FlushCompress::Sync)?;
+    Ok(blocks)
 }
 
 impl<W: Write> Write for Gzip<W> {
@@ -122,5 +123,20 @@ impl<W: Write> Write for Gzip<W> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_piece_is_whole_wherever_its_output_ends() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let text: Vec<_> = (0..200_000).map(|_| random.digit(16) as u8).collect();
+        for length in (0..text.len()).step_by(211).skip(300).take(200) {
+            let stream = [&deflate(&text[..length]).unwrap(), LAST_EMPTY_BLOCK].concat();
+            assert!(miniz_oxide::inflate::decompress_to_vec(&stream).is_ok_and(|it| it == text[..length]), "{length}");
+        }
     }
 }
