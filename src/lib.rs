@@ -35,8 +35,9 @@ pub mod model;
 
 pub mod verify;
 
-pub mod identity;
 pub mod query;
+
+pub mod identity;
 
 pub mod export;
 pub mod lineage;

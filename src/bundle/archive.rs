@@ -12,6 +12,8 @@ use crate::cap::{Digest, Hasher};
 /// Below this, starting threads costs more than they save.
 const THREADED_FROM: u64 = 512 << 10;
 
+type BufferedInput = BufReader<Box<dyn Input>>;
+
 /// File and hash, then inflate, then the visitor: three stages that run side by side.
 pub(super) fn read(
     source: &Source,
@@ -78,7 +80,7 @@ pub(super) struct Archive {
     /// `None` for a plain tar.
     checkpoints: Option<Checkpoints>,
     /// Where the last read stopped, so that reading in order never inflates anything twice.
-    parked: Mutex<Option<Inflater<BufReader<Box<dyn Input>>>>>,
+    parked: Mutex<Option<Inflater<BufferedInput>>>,
 }
 
 impl Archive {

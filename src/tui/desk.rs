@@ -61,7 +61,9 @@ impl Desk {
 
     pub fn send(&mut self, task: Task) {
         self.pending += usize::from(!matches!(task, Task::Visit(_)));
-        self.tasks.as_ref().map(|tasks| tasks.send(task));
+        if let Some(tasks) = &self.tasks {
+            tasks.send(task).ok();
+        }
     }
 }
 

@@ -155,6 +155,9 @@ impl std::fmt::Display for Key {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keymap(Vec<(Key, Action)>);
 
+/// An action, its keys and what it does.
+pub type Entry = (Action, Vec<Key>, &'static str);
+
 impl Keymap {
     /// The default keys, but for the actions in `changes`. A key with two actions is refused.
     pub fn new(changes: &BTreeMap<Action, Vec<String>>) -> Result<Self> {
@@ -186,8 +189,8 @@ impl Keymap {
         self.keys(action).next().map_or(format!("({action})"), |key| key.to_string())
     }
 
-    /// Each group's name, then each of its actions with its keys and what it does.
-    pub fn groups(&self) -> impl Iterator<Item = (&'static str, Vec<(Action, Vec<Key>, &'static str)>)> {
+    /// Each group's name and entries.
+    pub fn groups(&self) -> impl Iterator<Item = (&'static str, Vec<Entry>)> {
         TABLE.iter().map(|(group, actions)| {
             (*group, actions.iter().map(|&(action, _, help)| (action, self.keys(action).collect(), help)).collect())
         })
@@ -203,12 +206,12 @@ impl Default for Keymap {
 
 /// The default keys as Markdown tables, for the docs.
 pub fn reference() -> String {
-    let table = |(group, actions): (&str, Vec<(Action, Vec<Key>, &str)>)| {
-        let row = |(action, keys, help): (Action, Vec<Key>, &str)| {
+    let table = |(group, actions): (&str, Vec<Entry>)| {
+        let row = |(action, keys, help): Entry| {
             format!("| {} | {help} | `{action}` |\n", text::join(keys.iter().map(|key| format!("`{key}`")), " "))
         };
         format!(
-            "### {group}\n\n| Keys | What it does | In the config |\n| --- | --- | --- |\n{}",
+            "## {group}\n\n| Keys | What it does | In the config |\n| --- | --- | --- |\n{}",
             actions.into_iter().map(row).collect::<String>()
         )
     };

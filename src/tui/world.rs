@@ -79,7 +79,9 @@ struct Cache {
 }
 
 /// Keeps the result for the last key that was asked for.
-pub struct Latest<K, V>(Mutex<Option<(K, Arc<OnceLock<Arc<V>>>)>>);
+pub struct Latest<K, V>(Mutex<Option<(K, Pending<V>)>>);
+
+type Pending<V> = Arc<OnceLock<Arc<V>>>;
 
 impl<K, V> Default for Latest<K, V> {
     fn default() -> Self {

@@ -199,10 +199,11 @@ impl App {
         let parent = sheet.rows[..self.view.cursor(side).row]
             .iter()
             .rposition(|above| above.depth < row.depth && above.fold.is_some());
-        if !self.fold(Some(right)) && !right {
-            if let Some(parent) = parent {
-                self.select(side, parent);
-            }
+        if !self.fold(Some(right))
+            && !right
+            && let Some(parent) = parent
+        {
+            self.select(side, parent);
         }
     }
 

@@ -297,8 +297,10 @@ impl App {
     }
 
     fn request_sheets(&mut self) {
+        let list = &self.slots[Side::List as usize];
         let selected = match &self.view.page {
-            _ if self.slots[Side::List as usize].is_stale() && !matches!(self.view.page, Page::Graph(_)) => {
+            // Until its rows are there, a view from the history keeps what it had selected.
+            _ if (list.is_stale() || list.sheet().is_none()) && !matches!(self.view.page, Page::Graph(_)) => {
                 self.view.detail_of.clone()
             }
             Page::Graph(centre) => {

@@ -38,7 +38,7 @@ pub fn hidden(sheet: &Sheet, top: usize, height: usize) -> Option<String> {
 pub fn draw(app: &App, side: Side, area: Rect, buffer: &mut Buffer) {
     let (slot, cursor) = (&app.slots[side as usize], app.view.cursor(side));
     let slow = slot.busy_since().is_some_and(|since| since.elapsed() > PATIENCE);
-    let Some(sheet) = slot.sheet().filter(|_| !(slow && slot.is_stale()) && !area.is_empty()) else {
+    let Some(sheet) = slot.sheet().filter(|_| !(area.is_empty() || slow && slot.is_stale())) else {
         if slow
             || side != Side::List
                 && app.slots[Side::List as usize].sheet().is_some()

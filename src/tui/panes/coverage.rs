@@ -70,8 +70,8 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
         return;
     }
     let shared: Vec<_> = coverage.shared.iter().map(|it| it.observation.clone()).collect();
-    let apart: [(_, _, fn(Digest) -> Place); 3] = [
-        ("Reported values that several claims share", &shared, Place::Claim),
+    let apart = [
+        ("Reported values that several claims share", &shared, Place::Claim as fn(Digest) -> Place),
         ("Hypotheses: proposed, never assessed", &coverage.hypotheses, Place::Record),
         ("The source's own assessments: not counted", &coverage.source_assessments, Place::Record),
     ];
