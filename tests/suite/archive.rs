@@ -1,0 +1,151 @@
+//! Containers: tar as different tools write it, folders, and limits.
+
+use caplens::cap::{Digest, layout};
+use caplens::verify::{Check, Report, Signature, Verdict};
+
+use crate::support::{Handmade, User, archive, assert_has, codes, corpus, entry, gzip, header, open_bytes};
+
+fn pax(records: &[(&str, &[u8])]) -> Vec<u8> {
+    let record = |(key, value): &(&str, &[u8])| {
+        let rest = key.len() + value.len() + 3;
+        let length = (rest..).find(|length| length.to_string().len() + rest == *length).unwrap();
+        [format!("{length} {key}=").as_bytes(), value, b"\n"].concat()
+    };
+    entry("pax", b'x', &records.iter().flat_map(record).collect::<Vec<_>>())
+}
+
+fn with(extra: &[Vec<u8>]) -> Report {
+    open_bytes(archive(&[Handmade::new().entries(""), extra.concat()]))
+}
+
+#[test]
+fn unsafe_names_are_refused() {
+    for name in ["/etc/x", "a/../b", "a/./b", "a//b", "a\\b", "C:x", "a\tb", "preview/", "././a"] {
+        assert_eq!(codes(&with(&[entry(name, b'0', b"")])), ["archive.unsafe-path"], "{name}");
+    }
+    assert_eq!(codes(&with(&[entry("../up/", b'5', b"")])), ["archive.unsafe-path"]);
+    assert_eq!(codes(&with(&[pax(&[("path", b"preview/\xff")]), entry("x", b'0', b"")])), ["archive.unsafe-path"]);
+}
+
+#[test]
+fn only_regular_files_are_read() {
+    for kind in *b"12346S" {
+        assert_eq!(codes(&with(&[entry("preview/x", kind, b"")])), ["archive.not-regular"]);
+    }
+    assert_eq!(
+        codes(&with(&[pax(&[("GNU.sparse.major", b"1")]), entry("preview/x", b'0', b"")])),
+        ["archive.not-regular"]
+    );
+}
+
+#[test]
+fn what_two_tars_would_read_differently_is_refused() {
+    let file = entry("preview/c", b'0', b"");
+    for extra in [
+        [pax(&[("path", b"preview/a"), ("path", b"preview/b")]), file.clone()],
+        [[entry("long", b'L', b"preview/a\0"), pax(&[("path", b"preview/b")])].concat(), file.clone()],
+        [pax(&[("size", b"0"), ("size", b"512")]), file.clone()],
+        [entry("preview/", b'5', &file), Vec::new()],
+    ] {
+        assert_eq!(with(&extra).verdict(), Verdict::Invalid);
+    }
+}
+
+#[test]
+fn pax_sizes_and_binary_attributes_are_read() {
+    let attributes = pax(&[("SCHILY.xattr.com.apple.provenance", b"\x01\n\x00"), ("size", b"5")]);
+    let report = with(&[attributes, header("preview/x", b'0', 0), b"hello".to_vec(), vec![0; 507]]);
+    assert_eq!(report.verdict(), Verdict::Valid);
+    assert_eq!(report.artifact().attachments[0].bytes.to_vec().unwrap(), b"hello");
+}
+
+#[test]
+fn limits_refuse_at_the_header() {
+    // No bytes follow these headers, so reading any would be a truncation instead.
+    let record = layout::record_path(Digest::of("x"));
+    for (name, kind, size) in [
+        (&*record, b'0', (64 << 20) + 1),
+        ("attestations/a.json", b'0', 65 << 20),
+        ("projections/a.json", b'0', 2 << 30),
+        ("x", b'x', 2 << 20),
+    ] {
+        let report = open_bytes(gzip(&[Handmade::new().entries(""), header(name, kind, size)].concat()));
+        assert_eq!(codes(&report), ["archive.limit"], "{name}");
+        assert_eq!((report.answers.content, report.answers.signature), (Check::Unchecked, Signature::Unchecked));
+    }
+    assert_eq!(codes(&with(&[entry("long", b'L', &[b'a'; 4097]), entry("x", b'0', b"")])), ["archive.limit"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn limits_hold_under_a_cap_on_memory_and_time() {
+    let user = User::new();
+    // Gzip members can be repeated, so gigabytes cost little to make.
+    let zeros = gzip(&vec![0; 16 << 20]).repeat(50);
+    let attachment = |name: &str| [gzip(&header(name, b'0', 800 << 20)), zeros.clone()].concat();
+    user.write("total.cap", ["preview/a.json", "preview/b.json", "preview/c.json"].map(attachment).concat());
+    user.write("entries.cap", gzip(&entry("folder/", b'5', b"").repeat(10_000)).repeat(401));
+    for (path, words) in [
+        ("total.cap", "the bundle's JSON"),
+        ("entries.cap", "4,000,000 entries"),
+        ("$CORPUS/archive/record-past-size-limit.cap", "this record"),
+        ("$CORPUS/archive/long-name-past-limit.cap", "long-name header"),
+        ("$CORPUS/archive/nesting-past-limit.cap", "nests deeper"),
+    ] {
+        user.shell(&format!("ulimit -d 100000 -t 120; caplens verify {path}")).fails(1, words);
+    }
+}
+
+#[test]
+fn a_missing_end_marker_is_a_truncation() {
+    assert_eq!(codes(&open_bytes(gzip(&Handmade::new().entries("")))), ["archive.unreadable"]);
+}
+
+#[test]
+fn a_top_folder_counts_only_if_it_holds_everything() {
+    let bundle = Handmade::new();
+    let wrapped = |prefix, beside| codes(&open_bytes(archive(&[bundle.entries(prefix), entry(beside, b'0', b"")])));
+    assert_eq!(wrapped("top/", "._top"), ["archive.stray (note)", "archive.wrapped (note)"]);
+    assert_eq!(wrapped("records/", ".DS_Store"), ["archive.stray (note)", "archive.wrapped (note)"]);
+    assert_eq!(wrapped("top/", "README")[0], "manifest.missing");
+    let stray_first = archive(&[entry("notes/a.txt", b'0', b""), bundle.entries("")]);
+    assert_eq!(codes(&open_bytes(stray_first)), ["archive.stray (note)"]);
+}
+
+#[test]
+fn messages_name_the_cause() {
+    for (name, words) in [
+        ("archive/packet-capture.cap", "packet capture"),
+        ("archive/git-lfs-pointer.cap", "git lfs pull"),
+        ("archive/html-error-page.cap", "HTML page"),
+        ("archive/gzipped-twice.cap", "gzipped twice"),
+        ("archive/truncated.cap", "cut-off download"),
+        ("archive/bad-crc.cap", "CRC"),
+        ("archive/finder-file-in-records.cap", "macOS added"),
+        ("manifest/bom.cap", "BOM"),
+        ("manifest/final-newline.cap", "final newline"),
+        ("manifest/pretty-printed.cap", "pretty-printed"),
+    ] {
+        assert_has(&Report::open(corpus(name)).unwrap().findings[0].message, &[words]);
+    }
+    assert_has(&open_bytes(*b"PK\x03\x04").findings[0].message, &["ZIP"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_reads_like_its_archive_but_for_links() {
+    let user = User::new();
+    user.run("unpack @longley/reproduction.cap -o folder").ok();
+    let (folder, file) =
+        (Report::open(user.path("folder")).unwrap(), Report::open(corpus("longley/reproduction.cap")).unwrap());
+    assert_eq!(
+        (folder.verdict(), folder.artifact().digest, folder.artifact().archive_digest),
+        (Verdict::Valid, file.artifact().digest, None)
+    );
+    assert_eq!(
+        file.artifact().archive_digest,
+        Some(Digest::of(std::fs::read(corpus("longley/reproduction.cap")).unwrap()))
+    );
+    std::os::unix::fs::symlink("/", user.path("folder/preview")).unwrap();
+    assert_eq!(codes(&Report::open(user.path("folder")).unwrap()), ["archive.not-regular"]);
+}

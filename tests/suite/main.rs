@@ -1,0 +1,25 @@
+//! All integration tests, in one program so that it is linked once.
+//!
+//! `UPDATE=1 cargo test` rewrites what is generated: the demo, the screenshots and parts of the docs.
+
+mod archive;
+mod audit;
+mod author;
+mod cli;
+mod corpus;
+mod damage;
+mod docs;
+mod explorer;
+mod export;
+mod identity;
+mod import;
+mod json;
+mod lineage;
+mod outside;
+mod queries;
+mod rules;
+mod schemas;
+mod support;
+#[cfg(unix)]
+mod terminal;
+mod viewer;
