@@ -32,6 +32,11 @@ impl Digest {
         (hex.iter().fold(0x20, |all, digit| all & digit) != 0).then_some(Self(bytes))
     }
 
+    /// The 32 bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// The 64 hex digits, without `sha256:`.
     pub fn hex(&self) -> String {
         faster_hex::hex_string(&self.0)

@@ -30,9 +30,12 @@ pub(super) fn convert(mut container: Container) -> Result<(Assembly<'static>, Su
     let document =
         Document::parse(text.as_bytes()).with_context(|| format!("{} cannot be read", container.metadata_name))?;
     let metadata = Metadata::read(document.root(), container.metadata_name)?;
+    let repeated = metadata.entities.iter().filter(|entity| entity.nodes.len() > 1);
+    let merged =
+        repeated.map(|it| format!("{} is described {} times, and the descriptions were merged", it.id, it.nodes.len()));
     let summary = Summary {
-        entities: metadata.entities.len(),
-        warnings: std::mem::take(&mut container.warnings),
+        entities: metadata.entities.iter().map(|entity| entity.nodes.len()).sum(),
+        warnings: container.warnings.drain(..).chain(merged).collect(),
         ..Summary::default()
     };
     let namespace = format!("urn:caplens:crate:{}", &Digest::of(&text).hex()[..16]);

@@ -13,7 +13,8 @@ use crate::cap::json::Node;
 /// One `@id`, with every object that describes it.
 pub(super) struct Entity<'a> {
     pub id: Cow<'a, str>,
-    nodes: Vec<Node<'a>>,
+    /// Each entry of the metadata with this ID.
+    pub nodes: Vec<Node<'a>>,
 }
 
 /// `CreateAction` for `schema:CreateAction` and for `http://schema.org/CreateAction`.

@@ -17,7 +17,7 @@ use crate::verify::Report;
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
-    /// How many entities its metadata has.
+    /// How many entities its metadata lists. Those that share an ID become one record, with a warning.
     pub entities: usize,
     /// How many of them are actions.
     pub actions: usize,

@@ -1,13 +1,9 @@
 //! Compact storage for records and edges: bytes in chunks, `u32` indices, adjacency arrays.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
+use super::index::Index;
 use crate::cap::{Basis, Conclusion, Digest, Predicate, Primitive, RecordType, Role, Status, words};
 
 words! {
@@ -174,50 +170,6 @@ impl<T: Copy> Buckets<T> {
     }
 }
 
-/// A hash index of `u32`s whose keys live elsewhere. It keeps half of each hash, so that growing
-/// and failed comparisons never touch those keys.
-#[derive(Default)]
-pub struct Index {
-    table: HashTable<(u32, u32)>,
-    state: RandomState,
-}
-
-impl Index {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { table: HashTable::with_capacity(capacity), state: RandomState::default() }
-    }
-
-    fn widen(tag: u32) -> u64 {
-        u64::from(tag) << 32 | u64::from(tag)
-    }
-
-    #[inline]
-    pub fn find<K: std::hash::Hash + PartialEq>(&self, key: K, key_of: impl Fn(u32) -> K) -> Option<u32> {
-        let tag = self.state.hash_one(&key) as u32;
-        let found = self.table.find(Self::widen(tag), |&(t, value)| t == tag && key_of(value) == key);
-        found.map(|&(_, value)| value)
-    }
-
-    /// Adds `value`, unless its key is there: then it returns the value that has it.
-    #[inline]
-    pub fn insert<K: std::hash::Hash + PartialEq>(
-        &mut self,
-        key: K,
-        value: u32,
-        key_of: impl Fn(u32) -> K,
-    ) -> Option<u32> {
-        let tag = self.state.hash_one(&key) as u32;
-        let same = |&(t, other): &(u32, u32)| t == tag && key_of(other) == key;
-        match self.table.entry(Self::widen(tag), same, |&(tag, _)| Self::widen(tag)) {
-            Entry::Occupied(entry) => Some(entry.get().1),
-            Entry::Vacant(entry) => {
-                entry.insert((tag, value));
-                None
-            }
-        }
-    }
-}
-
 /// The records of one artifact, and the edges between them.
 #[derive(Default)]
 pub struct Graph {
@@ -283,7 +235,7 @@ impl Graph {
 
     #[inline]
     pub fn by_digest(&self, digest: Digest) -> Option<u32> {
-        self.digests.find(&digest, |index| &self.slot(index).digest)
+        self.digests.find(digest.as_bytes(), |index| self.slot(index).digest.as_bytes())
     }
 
     pub fn outgoing(&self, subject: u32) -> &[Link] {

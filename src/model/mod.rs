@@ -3,6 +3,7 @@
 mod artifact;
 pub mod binding;
 pub(crate) mod graph;
+pub(crate) mod index;
 mod manifest;
 mod measurement;
 mod record;

@@ -8,8 +8,8 @@ use ratatui::text::Span;
 
 use super::Config;
 use crate::audit::Seen;
-use crate::cap::words;
-use crate::query::coverage::State;
+use crate::cap::{text, words};
+use crate::query::coverage::{Lead, State};
 use crate::query::summary::Tone;
 
 words! {
@@ -108,6 +108,11 @@ pub fn state_column(it: State) -> Span<'static> {
 
 pub fn lead(words: impl Display) -> Span<'static> {
     styled(format!("⚑ {words}"), WARN)
+}
+
+/// How many leads there are, if there are any.
+pub fn leads(leads: &[Lead]) -> Option<Span<'static>> {
+    (!leads.is_empty()).then(|| lead(text::count(leads.len(), "lead")))
 }
 
 pub fn opinion(seen: Seen<'_>) -> Span<'static> {

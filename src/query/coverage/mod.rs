@@ -172,7 +172,11 @@ impl Assessment {
     /// What to know beside its conclusion: its damage, a failed run, its source, a successor.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let damage = (self.integrity != Integrity::Verified).then(|| format!("record {}", self.integrity));
-        let run = self.run_status.filter(|&status| status != Status::Succeeded).map(|status| format!("run {status}"));
+        let run = self.run_status.filter(|&status| status != Status::Succeeded).map(|status| match status {
+            Status::TimedOut => "run timed out".into(),
+            Status::Running => "still running".into(),
+            status => format!("run {status}"),
+        });
         let from = self.from.as_ref().map(|name| format!("from {name}"));
         [damage, run, from, self.superseded.then(|| "superseded".into())].into_iter().flatten()
     }

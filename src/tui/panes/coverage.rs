@@ -15,6 +15,8 @@ use crate::tui::world::Lens;
 
 /// Up to this many claims start open.
 const FEW: usize = 12;
+/// In fewer columns, a claim's count of leads stands in place of its count of measurements.
+const ROOM_FOR_BOTH: usize = 100;
 
 pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
     let covered = lens.coverage();
@@ -95,7 +97,8 @@ fn claim_rows(scene: &Scene<'_>, lens: &Lens, claim: &Claim, open: bool, builder
         (_, Some(disposition)) => Some(disposition.brief()),
         ((measured, reported), _) => (reported > 0).then(|| format!("{measured} of {reported} measured")),
     };
-    let leads = (!claim.leads.is_empty()).then(|| look::lead(text::count(claim.leads.len(), "lead")));
+    let leads = look::leads(&claim.leads);
+    let count = count.filter(|_| leads.is_none() || builder.room() >= ROOM_FOR_BOTH);
     let right = fit::truncate(look::dotted(leads.into_iter().chain(count.map(dim))), builder.room() / 2);
     let label = look::dotted(
         [bold(text::clip(&claim.record.label, 300))]
@@ -115,9 +118,8 @@ fn claim_rows(scene: &Scene<'_>, lens: &Lens, claim: &Claim, open: bool, builder
         builder.chunks(claim.leads.len(), None, |builder, range| {
             for index in range {
                 let lead = &claim.leads[index];
-                builder
-                    .line([look::lead(lead.code.headline()), plain(format!(": {}", lead.message))], [])
-                    .about(Place::Lead(digest, index));
+                let sentence = [look::lead(lead.code.headline()), plain(format!(": {}", lead.message))];
+                builder.row(fit::wrap_within(sentence, builder.room(), 3)).about(Place::Lead(digest, index));
             }
         });
         builder.chunks(claim.assessments.len(), None, |builder, range| {

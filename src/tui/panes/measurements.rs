@@ -4,6 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::Scene;
 use crate::cap::{Basis, text};
+use crate::model::Integrity;
 use crate::query::coverage::{Assessment, Cell, Comparison, Row, State};
 use crate::tui::look::{self, Spans, bold, dim, plain, styled};
 use crate::tui::sheet::{self, Builder, fit};
@@ -159,10 +160,14 @@ pub fn tables(
         let line = |line: usize| {
             let fixed =
                 if line == 0 { [name(row), reported(row), tolerance.clone().into()] } else { Default::default() };
-            let absent = || if line == 0 { dim("  not measured").into() } else { Entry::default() };
-            let values = columns
-                .iter()
-                .map(|&column| in_column(column).nth(line).map_or_else(absent, |cell| value(scene, covered, cell)));
+            let absent = |column: Option<usize>| match column.map(|index| assessments[index].integrity) {
+                _ if line > 0 => Entry::default(),
+                Some(Integrity::Verified) | None => dim("  not measured").into(),
+                Some(_) => look::state(State::Unknown).into(),
+            };
+            let values = columns.iter().map(|&column| {
+                in_column(column).nth(line).map_or_else(|| absent(column), |cell| value(scene, covered, cell))
+            });
             fixed.into_iter().chain(values).collect()
         };
         (0..height.min(100)).map(line).collect::<Vec<Vec<_>>>()

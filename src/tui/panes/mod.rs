@@ -93,19 +93,21 @@ impl<'a> Scene<'a> {
         if !builder.sheet.rows.is_empty() {
             return;
         }
-        builder.remark(match &self.request.filter {
-            Some(needle) => {
-                format!("Nothing matches \"{}\". {} clears the filter.", needle.as_str(), self.key(Action::Escape))
-            }
-            None if self.request.problems_only => {
-                format!("No problems here. {} shows everything.", self.key(Action::Problems))
-            }
-            None if lens.is_reading() => "Nothing has arrived yet.".into(),
-            None if lens.report.artifact().stage == crate::model::Stage::CutShort => {
-                "There is none in the part that could be read.".into()
-            }
-            None => none.into(),
-        });
+        builder
+            .remark(match &self.request.filter {
+                Some(needle) => {
+                    format!("Nothing matches \"{}\". {} clears the filter.", needle.as_str(), self.key(Action::Escape))
+                }
+                None if self.request.problems_only => {
+                    format!("No problems here. {} shows everything.", self.key(Action::Problems))
+                }
+                None if lens.is_reading() => "Nothing has arrived yet.".into(),
+                None if lens.report.artifact().stage == crate::model::Stage::CutShort => {
+                    "There is none in the part that could be read.".into()
+                }
+                None => none.into(),
+            })
+            .inert = true;
     }
 
     /// What is said of a record wherever it appears: its damage, its findings, the user's mark.

@@ -7,6 +7,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock};
 
+use rayon::prelude::*;
+
 use crate::bundle;
 use crate::cap::json::{self, Document, Node, Tape};
 use crate::cap::{Digest, Predicate, Primitive, RecordType, Reference, Role};
@@ -130,6 +132,23 @@ impl Batcher {
         batches.reverse();
         batches
     }
+}
+
+/// Works on each batch, on every core. One batch is done sooner than another thread can be woken.
+pub(super) fn map<T: Send>(batches: &[&Batch], work: impl Fn(usize, &Batch) -> T + Sync) -> Vec<T> {
+    match batches {
+        [only] => vec![work(0, only)],
+        _ => batches.par_iter().enumerate().map(|(index, batch)| work(index, batch)).collect(),
+    }
+}
+
+/// Does two jobs, side by side if they are about more than one batch.
+pub(super) fn join<A: Send, B: Send>(
+    batches: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if batches > 1 { rayon::join(a, b) } else { (a(), b()) }
 }
 
 /// The finding for JSON that cannot be read at all.

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::batch::{Batch, Name, Part, Pending, Row};
+use super::batch::{self, Batch, Name, Part, Pending, Row};
 use super::records::Placement;
 use crate::cap::json::Document;
 use crate::cap::{Digest, Predicate, Primitive, Role, is_url};
@@ -20,20 +20,18 @@ pub(super) fn connect(
     ids_known: bool,
     findings: &mut Vec<Finding>,
 ) {
-    let resolve = |(batch, placed): (&&Batch, &Vec<Option<u32>>)| {
-        let mut resolver = Resolver { graph, batch, ids_known, resolved: Resolved::default(), faults: Vec::new() };
-        for (row, &index) in batch.rows.iter().zip(placed) {
+    let resolved = batch::map(batches, |position, batch| {
+        let ids = batch.references.iter().map(|reference| reference.id.of(&batch.chunk));
+        let by_id = graph.ids.find_all(ids, |index| graph.id_bytes(index));
+        let mut resolver =
+            Resolver { graph, batch, by_id, ids_known, resolved: Resolved::default(), faults: Vec::new() };
+        for (row, &index) in batch.rows.iter().zip(&placement[position]) {
             if let Some(index) = index.filter(|&index| graph.slot(index).usable) {
                 resolver.record(row, index);
             }
         }
         resolver.resolved
-    };
-    // One batch is done sooner than another thread can be woken.
-    let resolved: Vec<Resolved> = match batches.len() {
-        0 | 1 => batches.iter().zip(placement).map(resolve).collect(),
-        _ => batches.par_iter().zip(placement).map(resolve).collect(),
-    };
+    });
 
     let mut links = Vec::with_capacity(resolved.iter().map(|part| part.links.len()).sum());
     let mut labels: HashMap<String, u32> = HashMap::new();
@@ -78,6 +76,8 @@ struct Resolved {
 struct Resolver<'a> {
     graph: &'a Graph,
     batch: &'a Batch,
+    /// For each of the batch's references, the record with its ID.
+    by_id: Vec<Option<u32>>,
     ids_known: bool,
     resolved: Resolved,
     /// Those of the current record, each with the offset of its reference.
@@ -87,8 +87,9 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn record(&mut self, row: &Row, index: u32) {
         let (mut subject, mut object) = (None, None);
-        for reference in &self.batch.references[row.references.start as usize..row.references.end as usize] {
-            let Some(target) = self.target(reference) else { continue };
+        for position in row.references.start as usize..row.references.end as usize {
+            let reference = &self.batch.references[position];
+            let Some(target) = self.target(reference, self.by_id[position]) else { continue };
             match reference.part {
                 Part::Subject => subject = Some(target),
                 Part::Object => object = Some(target),
@@ -133,14 +134,13 @@ impl Resolver<'_> {
     }
 
     #[inline]
-    fn target(&mut self, reference: &Pending) -> Option<u32> {
+    fn target(&mut self, reference: &Pending, by_id: Option<u32>) -> Option<u32> {
         let (graph, chunk) = (self.graph, &self.batch.chunk[..]);
         let (id, stated) = (reference.id.of(chunk), reference.digest.of(chunk));
         let digest = Digest::parse(stated);
         if reference.external {
             return graph.by_digest(digest?);
         }
-        let by_id = graph.by_id(id);
         let exact = by_id.filter(|&index| stated.is_empty() || Some(graph.slot(index).digest) == digest);
         // The digest still finds a record whose ID is unknown, or is shared with another.
         let by_digest = || {

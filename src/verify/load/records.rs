@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::batch::{Batch, Row};
+use super::batch::{self, Batch, Row};
 use super::collect::unexpected;
 use super::edges;
 use super::manifest::{Declared, Descriptor};
 use crate::cap::{Digest, Primitive, RecordType, Role, Version, layout, text};
-use crate::model::graph::{Buckets, External, Graph, Index, Slot, Span, Summary};
+use crate::model::graph::{Buckets, External, Graph, Slot, Span, Summary};
+use crate::model::index::{self, Index};
 use crate::model::{Integrity, Manifest, Root, Stage};
 use crate::verify::{Code, Finding, rules};
 
@@ -44,10 +45,10 @@ pub(super) fn assemble(batches: &[&Batch], declared: Option<&Declared>, stage: S
         }
     }
     assembly.graph.local_count = assembly.graph.slots.len();
-    assembly.take_from_batches(batches, &placement);
     assembly.index();
+    assembly.take_from_batches(batches, &placement);
 
-    let Assembly { mut graph, mut findings, .. } = assembly;
+    let (mut graph, mut findings) = assembly.finish();
     // A reference that finds nothing may be meant for a record whose ID is not known.
     let ids_known = (all_present || declared.is_some() && stage != Stage::Reading)
         && graph.slots[..graph.local_count].iter().all(|slot| !slot.summary.id.is_empty());
@@ -93,36 +94,42 @@ impl Assembly<'_> {
         descriptors: Option<&'d [Descriptor]>,
     ) -> (Placement, Vec<&'d Descriptor>) {
         let all = descriptors.unwrap_or_default();
-        let digest_of = |index: u32| all[index as usize].digest;
+        let digest_of = |index: u32| all[index as usize].digest.as_bytes();
         let mut unmatched = vec![true; all.len()];
-        let mut by_digest = Index::with_capacity(all.len());
-        for (index, descriptor) in all.iter().enumerate() {
-            if by_digest.insert(descriptor.digest, index as u32, digest_of).is_some() {
-                unmatched[index] = false;
-                let finding = Finding::new(
-                    Code::ManifestDuplicate,
-                    format!("the record {} is declared twice", descriptor.digest),
-                );
-                self.findings.push(finding.in_manifest(format!("/records/{index}")));
-            }
+        let (by_digest, repeated) = Index::of(all.len() as u32, digest_of);
+        for index in repeated.into_iter().map(|index| index as usize) {
+            unmatched[index] = false;
+            let message = format!("the record {} is declared twice", all[index].digest);
+            self.findings.push(Finding::new(Code::ManifestDuplicate, message).in_manifest(format!("/records/{index}")));
         }
         self.graph.slots.reserve_exact(batches.iter().map(|batch| batch.rows.len()).sum());
+        let text = self.descriptor_text;
+        let matched = batch::map(batches, |_, batch| {
+            let found = by_digest.find_all(batch.rows.iter().map(|row| row.digest.as_bytes()), digest_of);
+            let pairs = batch.rows.iter().zip(&found).filter_map(|(row, &index)| Some((row, &all[index? as usize])));
+            index::preload(pairs.clone().filter_map(|(_, descriptor)| Some(descriptor.id?.of(text))));
+            let mut findings = Vec::new();
+            for (row, descriptor) in pairs.filter(|(row, _)| row.intact) {
+                compare(row, &batch.chunk, descriptor, text, &mut findings);
+            }
+            (found, findings)
+        });
         let mut placement = Placement::new();
-        for (chunk, batch) in batches.iter().enumerate() {
-            let place_row = |row: &Row| {
-                let found = by_digest.find(row.digest, digest_of).map(|index| index as usize);
+        for (chunk, (batch, (found, findings))) in batches.iter().zip(matched).enumerate() {
+            self.findings.extend(findings);
+            let place_row = |(row, found): (&Row, Option<u32>)| {
                 match found {
-                    Some(index) => unmatched[index] = false,
+                    Some(index) => unmatched[index as usize] = false,
                     None if descriptors.is_none() => {}
                     None => {
                         self.findings.push(unexpected(&layout::record_path(row.digest)));
                         return None;
                     }
                 }
-                self.add_row(row, chunk as u32, &batch.chunk, found.map(|index| &all[index]));
+                self.add_row(row, chunk as u32, &batch.chunk, found.map(|index| &all[index as usize]));
                 Some(self.graph.slots.len() as u32 - 1)
             };
-            placement.push(batch.rows.iter().map(place_row).collect());
+            placement.push(batch.rows.iter().zip(found).map(place_row).collect());
         }
         (placement, all.iter().zip(unmatched).filter_map(|(descriptor, left)| left.then_some(descriptor)).collect())
     }
@@ -169,15 +176,12 @@ impl Assembly<'_> {
             self.report_on_stand_in(&slot, finding);
             return self.graph.slots.push(slot);
         }
-        let mut report = |finding: Finding| self.findings.push(finding.in_record(summary.id.text(bytes), digest));
         let own_version = summary.record_type.map(|record_type| record_type.version);
         let foreign = own_version.zip(self.version).filter(|(own, wanted)| own != wanted);
         if let Some((own, wanted)) = foreign {
             let message = format!("this is a CAP {} record in a CAP {} bundle", own.major(), wanted.major());
-            report(Finding::new(Code::RecordType, message).at("/type"));
-        }
-        if let Some(descriptor) = descriptor {
-            compare(row, bytes, descriptor, self.descriptor_text, report);
+            self.findings
+                .push(Finding::new(Code::RecordType, message).at("/type").in_record(summary.id.text(bytes), digest));
         }
         let integrity = if descriptor.is_some() { Integrity::Verified } else { Integrity::Unconfirmed };
         let usable = own_version.is_some() && foreign.is_none();
@@ -186,11 +190,6 @@ impl Assembly<'_> {
 
     /// Takes over what the scan found in records that count, and gives external records a place.
     fn take_from_batches(&mut self, batches: &[&Batch], placement: &Placement) {
-        let slots = &self.graph.slots;
-        self.graph.digests = Index::with_capacity(slots.len());
-        for (index, slot) in slots.iter().enumerate() {
-            self.graph.digests.insert(&slot.digest, index as u32, |other| &slots[other as usize].digest);
-        }
         let mut measurement_ids = HashSet::new();
         for (batch, placed) in batches.iter().zip(placement) {
             let usable = |graph: &Graph, row: u32| placed[row as usize].filter(|&index| graph.slot(index).usable);
@@ -229,7 +228,7 @@ impl Assembly<'_> {
     fn add_external(&mut self, digest: Digest, id: &[u8], role: &str, record_type: Option<RecordType>) {
         let next = self.graph.slots.len() as u32;
         let slots = &self.graph.slots;
-        let known = self.graph.digests.insert(&digest, next, |other| &slots[other as usize].digest);
+        let known = self.graph.digests.insert(digest.as_bytes(), next, |other| slots[other as usize].digest.as_bytes());
         // A later reference may say what an earlier one left out.
         let roleless =
             |index: &u32| !self.graph.is_local(*index) && slots[*index as usize].summary.role_name.is_empty();
@@ -243,28 +242,41 @@ impl Assembly<'_> {
         }
     }
 
+    /// Indexes the local records, before there are any others.
     fn index(&mut self) {
-        let graph = &mut self.graph;
-        graph.chunks.push(Arc::new(std::mem::take(&mut self.own_text)));
-        let mut ids = Index::with_capacity(graph.local_count);
-        for index in 0..graph.local_count as u32 {
-            let id = graph.id_bytes(index);
-            if !id.is_empty() && ids.insert(id, index, |other| graph.id_bytes(other)).is_some() {
-                let finding = Finding::new(Code::ManifestDuplicate, "two declared records have this ID");
-                self.findings.push(finding.in_record(&graph.id(index), graph.slot(index).digest));
-            }
+        let (graph, own_text) = (&self.graph, &self.own_text);
+        let id_of = |index: u32| {
+            let slot = graph.slot(index);
+            slot.summary.id.of(graph.chunks.get(slot.text_chunk as usize).map_or(own_text, |chunk| chunk))
+        };
+        let count = graph.local_count as u32;
+        let ((digests, _), (ids, repeated)) = batch::join(
+            graph.chunks.len(),
+            || Index::of(count, |index| graph.slot(index).digest.as_bytes()),
+            || Index::of(count, id_of),
+        );
+        for index in repeated {
+            let finding = Finding::new(Code::ManifestDuplicate, "two declared records have this ID");
+            self.findings.push(finding.in_record(&String::from_utf8_lossy(id_of(index)), graph.slot(index).digest));
         }
-        graph.ids = ids;
+        (self.graph.digests, self.graph.ids) = (digests, ids);
+    }
+
+    fn finish(self) -> (Graph, Vec<Finding>) {
+        let Self { mut graph, own_text, findings, .. } = self;
+        graph.chunks.push(Arc::new(own_text));
         let local = graph.slots[..graph.local_count].iter().zip(0..);
         let with_role: Vec<_> = local.filter_map(|(slot, index)| Some((slot.summary.role? as u32, index))).collect();
         graph.roles = Buckets::new(Role::ALL.len(), with_role.iter().copied());
         graph.mentions.sort_unstable();
         graph.mentions.dedup();
+        (graph, findings)
     }
 }
 
 /// Compares an intact record with its descriptor. What the record itself lacks is reported already.
-fn compare(row: &Row, bytes: &[u8], descriptor: &Descriptor, text: &[u8], mut report: impl FnMut(Finding)) {
+fn compare(row: &Row, bytes: &[u8], descriptor: &Descriptor, text: &[u8], findings: &mut Vec<Finding>) {
+    let mut report = |finding: Finding| findings.push(finding.in_record(row.summary.id.text(bytes), row.digest));
     if let Some(size) = descriptor.size.filter(|&size| size != u64::from(row.body.len)) {
         report(Finding::new(Code::RecordSize, "the record's declared size is wrong").comparing(size, row.body.len));
     }
