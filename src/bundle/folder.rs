@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::ahead::buffered;
@@ -33,16 +34,17 @@ pub(super) fn read(root: &Path, meter: &Meter, visitor: &mut dyn Visitor, outcom
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
         let segments: Vec<_> = relative.iter().map(|part| part.as_encoded_bytes()).collect();
         if let Some(path) = gate.admit(&segments.join(&b'/'), kind, visitor)? {
-            let size = entry.metadata()?.len();
-            meter.add_total(size);
-            files.push((path.to_owned(), size));
+            files.push(path.to_owned());
         }
     }
-    for (path, size) in &files {
+    let named = |path: &str, error: io::Error| io::Error::new(error.kind(), format!("{path}: {error}"));
+    let size_of = |path: &String| Ok(root.join(path).symlink_metadata().map_err(|error| named(path, error))?.len());
+    let sizes: Vec<u64> = files.par_iter().with_min_len(1000).map(size_of).collect::<io::Result<_>>()?;
+    meter.add_total(sizes.iter().fold(0, |total, &size| size.saturating_add(total)));
+    for (path, size) in files.iter().zip(&sizes) {
         let on_disk = root.join(path);
-        let named = |error: io::Error| io::Error::new(error.kind(), format!("{path}: {error}"));
         // A file that grows meanwhile must not get past the limit that its size was checked against.
-        let reader = meter.watch(std::fs::File::open(&on_disk).map_err(named)?.take(*size));
+        let reader = meter.watch(std::fs::File::open(&on_disk).map_err(|error| named(path, error))?.take(*size));
         let mut body = if *size >= THREADED_FROM {
             buffered(reader, true)?
         } else {

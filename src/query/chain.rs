@@ -273,7 +273,7 @@ impl Facts {
 
 fn bytes(record: Record<'_>) -> Option<(Tone, String)> {
     let blobs = record.blobs();
-    let what = if record.is(Role::Observation) { "source" } else { "bytes" };
+    let what = if record.is(Role::Observation) { "raw bytes" } else { "bytes" };
     if let Some(blob) = blobs.iter().find(|blob| blob.verified().is_none()) {
         return Some(((&blob.state).into(), format!("{what} {}", blob.state_word())));
     }

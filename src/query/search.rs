@@ -62,7 +62,7 @@ impl Needle {
             let needle = self.clone();
             chunk.iter().copied().filter(|&key| needle.matches(set.get(key))).collect::<Vec<_>>()
         };
-        keys.par_chunks(16_384).flat_map_iter(in_chunk).collect()
+        keys.par_chunks(2048).flat_map_iter(in_chunk).collect()
     }
 }
 

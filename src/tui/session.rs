@@ -18,7 +18,7 @@ use crate::bundle::Source;
 use crate::verify::Opener;
 
 /// A frame waits this long for its sheets, so that quick ones appear without a flicker.
-const GRACE: Duration = Duration::from_millis(4);
+const GRACE: Duration = Duration::from_millis(3);
 /// After this long the screen says that it is working. It is also the pace of the progress bar.
 pub const PATIENCE: Duration = Duration::from_millis(100);
 

@@ -17,11 +17,22 @@ pub fn spawn(work: impl FnOnce() + Send + 'static) {
     let (give, take) = crossbeam_channel::bounded(1);
     give.send(work).ok();
     let theirs = take.clone();
-    if std::thread::Builder::new().spawn(move || theirs.try_recv().map(|work| work())).is_err() {
+    let run = move || {
+        give_way();
+        theirs.try_recv().map(|work| work())
+    };
+    if std::thread::Builder::new().spawn(run).is_err() {
         for work in take.try_iter() {
             work();
         }
     }
+}
+
+/// Lets the thread that draws go ahead of this one, and of those that it starts, when every core is busy.
+/// Only on Linux is a priority the thread's own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    rustix::process::setpriority_process(None, 10).ok();
 }
 
 /// Turns a panic into an error, so that a worker always ends with a message.

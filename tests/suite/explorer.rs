@@ -303,3 +303,29 @@ fn random_keys_at_random_sizes_never_panic() {
         }
     }
 }
+
+#[test]
+fn a_lead_shows_on_the_first_pane_and_its_step_can_be_found_in_the_chain() {
+    let user = User::new();
+    let mut explorer = open(&user, "audit/outside-tolerance-yet-supports", 100, 30);
+    assert_has(&explorer.screen(), &["⚑ 1 lead"]);
+    explorer.after("5 j e");
+    assert_has(&explorer.selected(), &["Judgment of B3", "⚑ a judgment defies its tolerance"]);
+    let problems = explorer.after("!");
+    assert!(problems.contains("Judgment of B3") && !problems.contains("by qr"), "{problems}");
+
+    explorer.after("esc /");
+    explorer.answer("judgment of b5 by qr");
+    assert_has(&explorer.after("esc"), &["Judgment of B4 by qr"]);
+    assert_has(&explorer.selected(), &["Judgment of B5 by qr"]);
+}
+
+#[test]
+fn a_damaged_assessment_is_not_said_to_have_measured_nothing() {
+    let user = User::new();
+    let table = open(&user, "longley/tampered", 80, 24).after("5");
+    assert!(
+        table.lines().any(|line| line.contains("B0") && line.contains("? unknown")) && !table.contains("not measured"),
+        "{table}"
+    );
+}

@@ -2,7 +2,7 @@
 
 use super::{Block, Cell, ChainRow, Look};
 use crate::audit::{Marks, Seen};
-use crate::cap::text;
+use crate::cap::{Status, text};
 use crate::model::{Record, Set};
 use crate::query::chain::{self, Chain, Direction, Facts};
 use crate::query::coverage::{Claim, Comparison, Coverage, Row, State};
@@ -27,6 +27,10 @@ fn plain(text: impl ToString) -> Cell {
 
 fn toned(tone: Tone, word: impl std::fmt::Display) -> Cell {
     cell(Look::Tone(tone), format!("{} {word}", tone.symbol()))
+}
+
+fn lead(words: impl std::fmt::Display) -> Cell {
+    cell(Look::Tone(Tone::Unknown), format!("⚑ {words}"))
 }
 
 fn state(state: State) -> Cell {
@@ -167,14 +171,13 @@ impl Page<'_> {
             .blobs
             .iter()
             .filter(|blob| blob.verified().is_none())
-            .map(|blob| (format!("The bytes of a blob that is {}", blob.state_word()), blob.digest()));
+            .map(|blob| (format!("A blob that is {}", blob.state_word()), blob.digest()));
         let links = artifact
             .manifest
             .iter()
             .flat_map(|it| &it.links)
             .filter(|link| report.set.position(link.artifact_digest).is_none());
-        let links = links
-            .map(|link| (format!("An artifact that it {}, which was not open", link.verb()), link.artifact_digest));
+        let links = links.map(|link| (format!("The artifact that it {}", link.verb()), link.artifact_digest));
         self.table(&["Not seen", "SHA-256"], "item", LISTED, links.chain(blobs), |(what, digest)| {
             vec![plain(what), cell(Look::Code, digest)]
         });
@@ -195,7 +198,7 @@ impl Page<'_> {
             claims.sort_by_key(|claim| (claim.leads.is_empty(), claim.state));
         }
         self.table(&["State", "Claim", "Assessments", "Leads"], "claim", LISTED, &claims, |claim| {
-            let leads = if claim.leads.is_empty() { plain("none") } else { toned(Tone::Unknown, claim.leads.len()) };
+            let leads = if claim.leads.is_empty() { plain("none") } else { lead(claim.leads.len()) };
             vec![state(claim.state), plain(&claim.record.label), plain(claim.conclusions()), leads]
         });
         for claim in claims.iter().take(CLAIMS_IN_DETAIL) {
@@ -221,8 +224,8 @@ impl Page<'_> {
         if let Some(it) = &claim.disposition {
             self.paragraph(format!("{}. {}", it.brief(), it.reason.as_deref().unwrap_or_default()));
         }
-        self.table(&["Lead", "What was seen"], "lead", ROWS_PER_CLAIM, &claim.leads, |lead| {
-            vec![cell(Look::Tone(Tone::Unknown), format!("⚑ {}", lead.code)), plain(&lead.message)]
+        self.table(&["Lead", "What was seen"], "lead", ROWS_PER_CLAIM, &claim.leads, |it| {
+            vec![lead(it.code), plain(&it.message)]
         });
         self.table(
             &["Conclusion", "Procedure", "Assessor", "Remarks and limitations"],
@@ -307,7 +310,10 @@ impl Page<'_> {
         }
         if let [only] = records {
             remarks.extend(only.conclusion().map(|it| state(it.into())));
-            remarks.extend(only.status().map(plain));
+            remarks.extend(
+                only.status()
+                    .map(|it| if it == Status::Succeeded { plain(it) } else { cell(Look::Tone(Tone::Unknown), it) }),
+            );
             remarks.extend(self.marks.and_then(|marks| marks.on(*only)).map(opinion));
         } else if let Some(marks) = self.marks.filter(|marks| records.iter().any(|&record| marks.on(record).is_some()))
         {
@@ -319,7 +325,7 @@ impl Page<'_> {
             lead.records.first().is_some_and(|first| records.iter().any(|it| it.digest() == first.digest))
         };
         let codes = crate::model::distinct(claim.leads.iter().filter(causes).map(|lead| lead.code));
-        remarks.extend(codes.into_iter().map(|code| cell(Look::Tone(Tone::Unknown), format!("⚑ {}", code.headline()))));
+        remarks.extend(codes.into_iter().map(|code| lead(code.headline())));
         remarks
     }
 

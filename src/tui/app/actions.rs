@@ -49,7 +49,7 @@ impl App {
                 self.ask(Purpose::GoTo, "");
             }
             Action::Card => self.on_record(Place::Record),
-            Action::Chain => self.on_record(|digest| Place::Chain(digest, Direction::Upstream)),
+            Action::Chain => self.open_chain(),
             Action::Dependants => self.on_record(|digest| Place::Chain(digest, Direction::Downstream)),
             Action::Relation => match self.row(self.view.focus).and_then(|row| row.relation) {
                 Some(relation) => self.follow(Place::Record(relation)),
@@ -71,7 +71,9 @@ impl App {
 
             Action::Search => self.ask_search(),
             Action::Next | Action::Previous
-                if matches!(self.view.page, Page::Chain(..)) && self.view.search.is_none() =>
+                if matches!(self.view.page, Page::Chain(..))
+                    && self.view.search.is_none()
+                    && self.view.filter.is_none() =>
             {
                 self.step_chain(action == Action::Next, false)
             }
@@ -148,6 +150,20 @@ impl App {
         match self.subject_record().map(|record| record.digest()) {
             Some(digest) => self.follow(place(digest)),
             None => self.say("Select a record first."),
+        }
+    }
+
+    /// From a lead, its claim's chain opens on the step that causes it.
+    fn open_chain(&mut self) {
+        let cause = self.subject().and_then(|place| match place {
+            Place::Lead(claim, index) => {
+                Some(self.lens()?.coverage().claim(claim)?.leads.get(index)?.records.first()?.digest)
+            }
+            _ => None,
+        });
+        self.on_record(|digest| Place::Chain(digest, Direction::Upstream));
+        if let Some(cause) = cause {
+            self.arrive_at(Place::Record(cause));
         }
     }
 

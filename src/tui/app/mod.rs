@@ -183,7 +183,14 @@ impl App {
                 match result {
                     Ok(world) => {
                         let earlier = std::mem::replace(&mut self.shared.world, world);
-                        spawn(move || drop(earlier));
+                        let lens = self.lens().filter(|lens| !lens.is_reading()).cloned();
+                        spawn(move || {
+                            drop(earlier);
+                            // Sorting a million records takes a moment, which is best spent before they are asked for.
+                            if let Some(lens) = lens {
+                                lens.outline();
+                            }
+                        });
                     }
                     Err(error) => self.complain(&error),
                 }

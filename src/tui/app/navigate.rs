@@ -165,6 +165,7 @@ impl App {
     pub(super) fn arrive_at(&mut self, place: Place) {
         if matches!((&self.view.page, &place), (Page::Chain(..), Place::Record(_))) {
             (self.view.cursor_mut(Side::List).seek, self.view.focus) = (Some(place), Side::List);
+            (self.view.filter, self.view.problems_only) = (None, false);
         } else {
             self.follow(place);
         }
@@ -262,6 +263,7 @@ impl App {
             view.cursors[Side::List as usize].seek = view.detail_of.clone().filter(|_| view.filter.is_some());
             (view.filter, view.search) = (None, None);
         } else if view.zoom || view.problems_only {
+            view.cursors[Side::List as usize].seek = view.detail_of.clone().filter(|_| view.problems_only);
             (view.zoom, view.problems_only) = (false, false);
         } else if view.focus != Side::List && !matches!(view.page, Page::Graph(_)) {
             view.focus = Side::List;

@@ -95,7 +95,7 @@ pub fn detail(scene: &Scene<'_>, lens: &Lens, digest: Digest, builder: &mut Buil
         builder.field("location", [plain(url), dim(" (an unsigned hint)")]).value(url);
     });
     let mut records: Vec<_> = lens.set().mentioning(digest).collect();
-    records.sort_by_key(|record| (record.is(crate::cap::Role::Observation), record.label()));
+    records.sort_by_cached_key(|record| (record.is(crate::cap::Role::Observation), record.label()));
     builder.heading(format!("Mentioned by {}", text::count(records.len(), "record")));
     builder.each(&records, None, |builder, &record| {
         builder

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ratatui::text::Line;
 
 use super::{Scene, name};
+use crate::audit::Opinion;
 use crate::cap::{Digest, Role, text};
-use crate::model::{Record, distinct};
+use crate::model::{Integrity, Record, distinct};
 use crate::query::chain::{Direction, Facts, caption};
 use crate::query::coverage::State;
 use crate::tui::keys::Action;
@@ -28,6 +29,10 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, start: Digest, direction: Direc
     builder.title(if direction == Direction::Upstream { "Evidence chain" } else { "What rests on it" });
     builder.sheet.aside =
         vec![styled(scene.shared.marks.progress(chain.records().map(|key| set.get(key))), look::OPINION)];
+    builder.sheet.filterable = true;
+    if scene.is_narrowed() {
+        return narrowed(scene, lens, &covered, chain.records().map(|key| set.get(key)), builder);
+    }
     let sought = builder.seek().and_then(Place::record).and_then(|digest| lens.record(digest)).map(Record::key);
     let holder = chain.steps.iter().position(|step| sought.is_some_and(|key| step.records.contains(&key)));
     builder.chunks(chain.steps.len(), holder, |builder, range| {
@@ -78,6 +83,31 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, start: Digest, direction: Direc
             }
         }
     });
+}
+
+/// The steps that pass the filter, folded or not. Lanes would mislead with steps left out.
+fn narrowed<'a>(
+    scene: &Scene<'_>,
+    lens: &Lens,
+    covered: &Covered,
+    steps: impl Iterator<Item = Record<'a>>,
+    builder: &mut Builder<'_>,
+) {
+    let is_problem = |step: &Record<'_>| {
+        step.integrity() != Integrity::Verified
+            || covered.leads_on(step.digest()).next().is_some()
+            || scene.shared.marks.get(step.digest()).is_some_and(|it| it.mark != Opinion::Checked)
+    };
+    let wanted = |step: &Record<'_>| {
+        (!scene.request.problems_only || is_problem(step))
+            && scene.admits([&*step.label(), &step.id(), step.role_name()])
+    };
+    builder.each(&steps.filter(wanted).collect::<Vec<_>>(), None, |builder, &step| {
+        let left =
+            fit::column([dim(caption(&[step]).0)], KIND_COLUMN).into_iter().chain([plain(" "), plain(name(step))]);
+        builder.line(left, remarks(scene, lens, covered, &[step])).about(Place::Record(step.digest()));
+    });
+    scene.explain_if_empty(lens, builder, "");
 }
 
 /// What is said at the end of a step's row, the most pressing first.

@@ -67,7 +67,8 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
         .and_then(Place::record)
         .and_then(|digest| claims.iter().position(|claim| claim.record.digest == digest));
     builder.each(&claims, sought, |builder, claim| claim_rows(scene, lens, claim, claims.len() <= FEW, builder));
-    scene.explain_if_empty(lens, builder, "This bundle makes no claims.");
+    let none = format!("This bundle makes no claims. {} lists what it does hold.", scene.key(Action::Records));
+    scene.explain_if_empty(lens, builder, &none);
     if scene.is_narrowed() {
         return;
     }

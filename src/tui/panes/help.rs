@@ -11,7 +11,7 @@ use crate::tui::sheet::{Builder, fit};
 pub fn list(scene: &Scene<'_>, builder: &mut Builder<'_>) {
     builder.title("Help");
     builder.sheet.aside = vec![look::dim(format!("caplens {}", env!("CARGO_PKG_VERSION")))];
-    builder.text([plain("Intact bytes, a valid signature, a trusted signer and a supported claim are four different facts. Anything in "), look::link("this colour"), plain(" is a link.")]);
+    builder.text([plain("Intact bytes, a valid signature, a trusted signer and a supported claim are four different facts. Anything in "), look::link("this colour"), plain(" is a link.")]).inert = true;
     let entry = |builder: &mut Builder<'_>, name, meaning: &str| {
         builder.hanging(fit::column([name], 18), [plain(meaning)]);
     };

@@ -16,8 +16,8 @@ use crate::tui::world::Lens;
 
 /// Groups up to this size start open.
 const SMALL: usize = 12;
-/// A filter shows what it has found before it goes through a group of this size.
-const SLOW: usize = 100_000;
+/// A filter goes through this many records, then shows its first finds or gives way to a newer one.
+const AT_A_TIME: usize = 16_384;
 
 pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
     let from_roots = scene.request.variant % 2 == 1 && !scene.is_narrowed();
@@ -25,22 +25,7 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
         builder.title("From the roots down");
         roots(scene, lens, builder);
     } else {
-        let mut matching = Vec::new();
-        for group in lens.outline() {
-            if scene.is_narrowed()
-                && group.keys.len() > SLOW
-                && matching.iter().any(|(_, keys): &(_, Cow<'_, [_]>)| !keys.is_empty())
-            {
-                let mut first = scene.builder();
-                by_role(scene, lens, &matching, &mut first);
-                first.sheet.aside = vec![dim("searching…")];
-                (scene.preview)(first.finish());
-            }
-            if scene.meter.check().is_err() {
-                return;
-            }
-            matching.push((group, narrow(scene, lens, &group.keys)));
-        }
+        let Some(matching) = matching(scene, lens) else { return };
         by_role(scene, lens, &matching, builder);
     }
     builder.sheet.filterable = true;
@@ -49,9 +34,31 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
     scene.explain_if_empty(lens, builder, "This bundle has no records.");
 }
 
-fn narrow<'a>(scene: &Scene<'_>, lens: &Arc<Lens>, keys: &'a [RecordKey]) -> Cow<'a, [RecordKey]> {
-    let mut keys =
-        scene.request.filter.as_ref().map_or(keys.into(), |needle| Cow::Owned(needle.filter(lens.set(), keys)));
+/// The records of each group that the filter lets through; `None` once they are no longer wanted.
+fn matching<'a>(scene: &Scene<'_>, lens: &'a Arc<Lens>) -> Option<Vec<(&'a Group, Cow<'a, [RecordKey]>)>> {
+    if !scene.is_narrowed() {
+        return Some(lens.outline().iter().map(|group| (group, Cow::from(&group.keys))).collect());
+    }
+    let (mut matching, mut shown) = (Vec::<(_, Cow<'_, [_]>)>::new(), false);
+    for (index, group) in lens.outline().iter().enumerate() {
+        matching.push((group, Cow::default()));
+        for part in group.keys.chunks(AT_A_TIME) {
+            if part.len() == AT_A_TIME && !shown && matching.iter().any(|(_, keys)| !keys.is_empty()) {
+                let mut first = scene.builder();
+                by_role(scene, lens, &matching, &mut first);
+                first.sheet.aside = vec![dim("searching…")];
+                (scene.preview)(first.finish());
+                shown = true;
+            }
+            scene.meter.check().ok()?;
+            matching[index].1.to_mut().extend(narrow(scene, lens, part));
+        }
+    }
+    Some(matching)
+}
+
+fn narrow(scene: &Scene<'_>, lens: &Arc<Lens>, keys: &[RecordKey]) -> Vec<RecordKey> {
+    let mut keys = scene.request.filter.as_ref().map_or_else(|| keys.into(), |needle| needle.filter(lens.set(), keys));
     if scene.request.problems_only {
         let covered = lens.coverage();
         let has_problem = |record: Record<'_>| {
@@ -59,7 +66,7 @@ fn narrow<'a>(scene: &Scene<'_>, lens: &Arc<Lens>, keys: &'a [RecordKey]) -> Cow
                 || lens.findings_on(record.digest()).next().is_some()
                 || covered.leads_on(record.digest()).next().is_some()
         };
-        keys.to_mut().retain(|&key| has_problem(lens.set().get(key)));
+        keys.retain(|&key| has_problem(lens.set().get(key)));
     }
     keys
 }
