@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine as _;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Assembly, Invalid, NewBlob, SigningKey, external_reference, now};
 use crate::bundle::{self, Output, Stored};
 use crate::cap::json::{Document, Flaw, Kind, canonical, pointer_segment};
-use crate::cap::{Availability, Digest, LinkKind, Profile, Version, is_url, policy};
+use crate::cap::{Availability, Digest, LinkKind, Primitive, Profile, Version, is_url, policy};
 use crate::model::BlobDescriptor;
+use crate::model::binding::Binding;
 use crate::verify::Report;
 
 #[derive(Deserialize)]
@@ -136,7 +137,7 @@ fn check_exactness(text: &str) -> Result<()> {
     let root = document.root();
     if document.flaw() == Some(Flaw::DuplicateKey) {
         for object in root.objects() {
-            let mut seen = hashbrown::HashSet::new();
+            let mut seen = HashSet::new();
             if let Some((_, value)) = object.entries().find(|(key, _)| !seen.insert(key.clone())) {
                 bail!("{}: this key is given twice", root.pointer_to(value.offset()));
             }
@@ -151,6 +152,29 @@ fn check_exactness(text: &str) -> Result<()> {
         ),
         None => Ok(()),
     }
+}
+
+/// One spelling for a path, whichever system it was typed on.
+fn portable(path: &str) -> String {
+    path.replace('\\', "/").trim_start_matches("./").into()
+}
+
+/// Refuses a binding that is nearly right. The protocol allows it, but the link would be lost.
+fn check_bindings(record: &Value, ids: &HashSet<&str>) -> Result<()> {
+    let Some(primitive) = record["type"].as_str().and_then(|name| Primitive::parse(&name.to_lowercase())) else {
+        return Ok(());
+    };
+    for (field, value) in record.as_object().into_iter().flatten() {
+        let mut items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter();
+        if Binding::of(primitive, field).is_some() {
+            if let Some(id) = items.filter_map(Value::as_str).find(|id| ids.contains(id)) {
+                bail!("{field} holds a bare ID; write it as {{\"ref\": \"{id}\"}}");
+            }
+        } else if let Some(meant) = Binding::spelled_like(primitive, field) {
+            ensure!(!items.any(|item| item.get("ref").is_some()), "{field} makes no Relation; write {meant}");
+        }
+    }
+    Ok(())
 }
 
 /// Fills in all that a draft names instead of stating.
@@ -197,6 +221,11 @@ impl Expander {
         for (name, policy) in policies {
             self.policy(&name, policy).with_context(|| format!("/policies/{}", pointer_segment(&name)))?;
         }
+        let ids = records.iter().filter_map(|record| record["id"].as_str()).collect();
+        for (index, record) in records.iter().enumerate() {
+            check_bindings(record, &ids).with_context(|| format!("/records/{index}"))?;
+        }
+        drop(ids);
         for (index, record) in records.iter_mut().enumerate() {
             ensure!(record.is_object(), "/records/{index}: a record must be an object");
             self.expand(record).map_err(|(pointer, error)| error.context(format!("/records/{index}{pointer}")))?;
@@ -206,8 +235,7 @@ impl Expander {
 
     /// A path below the draft's folder, through links too.
     fn inside(&self, path: &str) -> Result<PathBuf> {
-        let portable = path.replace('\\', "/");
-        let relative = portable.strip_prefix("./").unwrap_or(&portable);
+        let relative = &portable(path);
         bundle::check_path(relative)
             .map_err(|why| anyhow!("the path {path} {why}; it must stay inside the draft's folder"))?;
         let real = self.folder.join(relative).canonicalize().with_context(|| format!("cannot read {path}"))?;
@@ -253,7 +281,7 @@ impl Expander {
             blob.digest.is_none_or(|it| it == digest) && blob.size.is_none_or(|it| it == size),
             "the file is {digest}, {size} bytes, which is not what is stated"
         );
-        self.blobs.extend(blob.path.clone().map(|path| (path, digest)));
+        self.blobs.extend(blob.path.as_deref().map(|path| (portable(path), digest)));
         let guessed =
             || mime_guess::from_path(blob.path.as_deref().unwrap_or_default()).first_or_octet_stream().to_string();
         let media_type = blob.media_type.unwrap_or_else(guessed);
@@ -326,7 +354,7 @@ impl Expander {
     fn fill(&mut self, value: &Value) -> Result<Option<Value>> {
         let policy = |name: &str| self.policies.get(name).with_context(|| format!("there is no policy called {name}"));
         Ok(if let Some(path) = value["$blob"].as_str() {
-            Some(json!(self.blobs.get(path).with_context(|| format!("no blob has the path {path}"))?))
+            Some(json!(self.blobs.get(&portable(path)).with_context(|| format!("no blob has the path {path}"))?))
         } else if let Some(name) = value["$commitment"].as_str() {
             Some(json!(policy(name)?.0))
         } else if let Some(name) = value["$reveal"].as_str() {

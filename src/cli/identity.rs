@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -13,15 +14,42 @@ use super::out::{BOLD, DIM, PLAIN, tell};
 use crate::cap::text;
 use crate::identity::{self, Description};
 use crate::lineage::{self, ContentCheck, Outcome, Replay};
+use crate::model::distinct;
 
 fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     serde_json::from_str(&read_text(path)?).with_context(|| format!("{} is not {what}", path.display()))
+}
+
+fn warn_of_unknown<'a>(kinds: impl IntoIterator<Item = &'a str>) {
+    let unknown = distinct(kinds.into_iter().filter(|kind| !identity::KINDS.contains(kind)));
+    if !unknown.is_empty() {
+        let (unknown, known) =
+            (text::join(unknown.into_iter().take(10).map(text::quoted), ", "), identity::KINDS.join(", "));
+        tell(format!("identifiers of the kind {unknown} are taken as written; the known kinds are {known}"));
+    }
+}
+
+/// Refuses an identifier in the wrong place, which would be passed over and could hide a conflict.
+fn descriptions(path: &Path) -> Result<Vec<Description>> {
+    let records: Vec<Value> = read_json(path, "an array of records")?;
+    let read = |(index, record): (usize, &Value)| {
+        let stray = identity::KINDS.iter().find(|&&kind| kind != "url" && record.get(kind).is_some());
+        if let Some(kind) = stray.filter(|_| record.get("identifiers").is_none()) {
+            bail!("/{index}/{kind}: write it as \"identifiers\": [{{\"type\": \"{kind}\", \"value\": …}}]");
+        }
+        Description::deserialize(record).with_context(|| format!("/{index} is not a record"))
+    };
+    let descriptions =
+        records.iter().enumerate().map(read).collect::<Result<Vec<_>>>().with_context(|| path.display().to_string())?;
+    warn_of_unknown(descriptions.iter().flat_map(|it| &it.identifiers).map(|it| &*it.kind));
+    Ok(descriptions)
 }
 
 pub fn identity(context: &mut Context, command: &IdentityCommand) -> Result<Status> {
     let out = &mut context.out;
     match command {
         IdentityCommand::Normalize { kind, value } => {
+            warn_of_unknown([&**kind]);
             let normalized = identity::normalize(kind, value);
             if context.flags.json {
                 out.json(&json!({"type": kind, "value": value, "normalized": normalized}))
@@ -30,7 +58,7 @@ pub fn identity(context: &mut Context, command: &IdentityCommand) -> Result<Stat
             }?;
         }
         IdentityCommand::Resolve { records } => {
-            let resolution = identity::resolve(&read_json::<Vec<Description>>(records, "an array of records")?);
+            let resolution = identity::resolve(&descriptions(records)?);
             if context.flags.json {
                 out.json(&resolution)?;
                 return Ok(Status::Success);
@@ -63,7 +91,10 @@ pub fn identity(context: &mut Context, command: &IdentityCommand) -> Result<Stat
                 &mut from,
                 &mut to,
                 &args.kind,
-                &read_json(&args.evidence, "evidence with its five fields")?,
+                &read_json(
+                    &args.evidence,
+                    "evidence, with source, queried_at, match_fields, conflict_fields and human_confirmed",
+                )?,
             )?;
             out.json(&json!({"a": from, "b": to}))?;
         }

@@ -8,5 +8,5 @@ pub mod sources;
 mod wording;
 
 pub use link::{Evidence, link};
-pub use normalize::normalize;
+pub use normalize::{KINDS, normalize};
 pub use resolve::{Description, Identifier, Resolution, Verdict, resolve};

@@ -3,6 +3,10 @@
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
+/// The kinds of identifier that have a normal form. Case matters.
+pub const KINDS: [&str; 10] =
+    ["doi", "arxiv_id", "pmid", "pmcid", "openalex_id", "orcid", "isbn", "issn", "handle", "url"];
+
 /// The normal form of an identifier of this kind. Unknown kinds are only trimmed.
 pub fn normalize(kind: &str, value: &str) -> String {
     let value = value.trim();

@@ -57,7 +57,7 @@ pub(super) fn convert(mut container: Container) -> Result<(Assembly<'static>, Su
     let conversion = format!("{}:caplens:conversion", converter.namespace);
     records.push(json!({"id": creator, "type": "agent", "role": "importer", "kind": "runner", "name": "caplens import", "version": env!("CARGO_PKG_VERSION")}));
     records.push(json!({
-        "id": conversion, "type": "activity", "role": "conversion", "title": "Conversion of the RO-Crate", "status": "succeeded",
+        "id": conversion, "type": "activity", "role": "conversion", "title": converter.summary.headline(), "status": "succeeded",
         names::PERFORMED_BY: {"ref": creator}, names::INPUTS: [converter.reference(metadata.descriptor)],
         "limitations": ["Every record restates the crate. caplens observed none of what it describes."],
     }));
@@ -68,8 +68,8 @@ pub(super) fn convert(mut container: Container) -> Result<(Assembly<'static>, Su
         .map(|index| ("run".into(), converter.id(index)));
     let roots = [("sourceWork".into(), converter.id(metadata.root))]
         .into_iter()
-        .chain(runs)
         .chain([("conversion".into(), conversion)])
+        .chain(runs)
         .collect();
     let Converter { mut summary, blobs, described, .. } = converter;
     summary.undescribed = container.files.keys().filter(|path| !described.contains(*path)).cloned().collect();

@@ -22,6 +22,9 @@ pub type ContentCheck<'a> = &'a dyn Fn(&str) -> Found;
 /// Hashes files under `root`, streamed, and never anything outside it, through links either.
 pub fn under_root(root: &Path) -> io::Result<impl Fn(&str) -> Found + use<>> {
     let root = root.canonicalize()?;
+    if !root.is_dir() {
+        return Err(io::Error::other("it is not a folder; for a bundle, run `caplens unpack` first"));
+    }
     Ok(move |locator: &str| {
         let path = locator.split(['#', '?']).next().unwrap_or_default().trim();
         let lower = path.to_ascii_lowercase();

@@ -7,6 +7,9 @@ pub const SUBJECT: &[&str] = &["claim", "subject"];
 /// The fields by which a run or an assessment names its procedure.
 pub const PROCEDURE: &[&str] = &[names::PROCEDURE, names::EXPERIMENT];
 
+/// The binding fields whose names the protocol gives.
+const SPECIFIED: [&str; 7] = ["generatedBy", "tests", "subject", "claim", "performedBy", "sourceContext", "evidence"];
+
 /// The edge that a reference in a field stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding {
@@ -43,5 +46,12 @@ impl Binding {
             _ => return None,
         };
         Some(Self { predicate, reversed: false })
+    }
+
+    /// The binding field that `field` would be, but for its case, `_` and `-`.
+    pub fn spelled_like(primitive: Primitive, field: &str) -> Option<&'static str> {
+        let plain = field.replace(['_', '-'], "");
+        let fields = names::ALL.iter().map(|(name, _)| *name).chain(SPECIFIED);
+        fields.filter(|name| name.eq_ignore_ascii_case(&plain)).find(|name| Self::of(primitive, name).is_some())
     }
 }

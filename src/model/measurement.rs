@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::cap::json::Node;
-use crate::cap::names;
+use crate::cap::{decimal, names};
 
 /// A decimal as it is written, with its unit if one is stated.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -21,6 +21,12 @@ impl Quantity {
     pub fn read(value: Node<'_>) -> Self {
         let decimal = value.get("decimal").unwrap_or(value).display().into();
         Self { decimal, unit: value.text("unit").map(Into::into) }
+    }
+
+    /// Whether both are one value, in units that do not disagree.
+    pub fn equals(&self, other: &Self) -> bool {
+        decimal::same_value(&self.decimal, &other.decimal)
+            && self.unit.as_ref().zip(other.unit.as_ref()).is_none_or(|(own, other)| own == other)
     }
 }
 

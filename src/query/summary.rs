@@ -211,10 +211,11 @@ fn signature(report: &Report) -> Said {
                     actor_name(report, attestation).map(|name| format!(", calling itself {}", text::quoted(&name)));
                 format!("key {keys}{}", name.unwrap_or_default())
             };
-            let more = Some(report.attestations.len().saturating_sub(3))
-                .filter(|&more| more > 0)
-                .map(|more| format!("; and {more} more"));
-            let signers = text::join(report.attestations.iter().take(3).map(signer), "; and by ");
+            let described: Vec<_> = report.attestations.iter().map(signer).collect();
+            let signers = crate::model::distinct(described.iter());
+            let more =
+                Some(signers.len().saturating_sub(3)).filter(|&more| more > 0).map(|more| format!("; and {more} more"));
+            let signers = text::join(signers.iter().take(3), "; and by ");
             said(Tone::Plain, signature, format!("By {signers}{}.", more.unwrap_or_default()))
         }
         Signature::Invalid => {

@@ -184,3 +184,23 @@ fn a_cap_1_bundle_is_signed_as_cap_1() {
         "1.0.0-alpha.1"
     );
 }
+
+#[test]
+fn a_binding_that_is_nearly_right_is_refused() {
+    for (field, value, words) in [
+        ("performedBy", json!(id("lab")), "/records/2: performedBy holds a bare ID"),
+        ("performed_by", to("lab"), "write performedBy"),
+        ("Outputs", json!([to("data")]), "write outputs"),
+    ] {
+        let mut draft = draft();
+        draft["records"][2][field] = value;
+        user_with(&draft).run("build d/draft.json -o out.cap").fails(2, words);
+    }
+}
+
+#[test]
+fn a_blob_is_found_however_its_path_is_spelled() {
+    let mut draft = draft();
+    draft["blobs"][0]["path"] = json!(".\\data.csv");
+    user_with(&draft).run("build d/draft.json -o out.cap").ok();
+}

@@ -183,3 +183,29 @@ fn explanations_completions_and_the_man_page() {
     assert_has(&user.run("man").ok().out, &[".TH caplens", "lineage"]);
     caplens::cli::command().debug_assert();
 }
+
+#[test]
+fn a_value_that_only_equals_a_moved_target_says_so() {
+    let user = User::new();
+    user.write("moved.cap", std::fs::read(corpus("audit/target-moved.cap")).unwrap());
+    user.run("report moved.cap -o report.md").ok();
+    let report = user.read("report.md");
+    let row = report.lines().find(|line| line.starts_with("| B0") && line.contains("459027.3125")).unwrap();
+    assert_has(row, &["⚑", "not the reported value"]);
+}
+
+#[test]
+fn identifiers_that_would_be_passed_over_are_pointed_out() {
+    let user = User::new();
+    user.write("records.json", r#"[{"doi": "10.1/a"}, {"doi": "10.1/b"}]"#);
+    user.run("identity resolve records.json").fails(2, "/0/doi: write it as");
+    user.run("identity normalize DOI 10.1/A").fails(0, "taken as written");
+}
+
+#[test]
+fn a_bundle_is_no_root_for_a_receipt() {
+    let user = User::new();
+    user.run("demo --save .").ok();
+    user.run("lineage reproduction.cap --id log:qr -o receipt.json").ok();
+    user.run("lineage --check receipt.json --root reproduction.cap").fails(2, "caplens unpack");
+}

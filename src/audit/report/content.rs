@@ -268,13 +268,21 @@ impl Page<'_> {
                 let comparison = it.and_then(|it| it.comparison.as_ref()).map(Comparison::outcome);
                 let by = it.and_then(|it| it.assessment).map(|index| claim.assessments[index].label().to_owned());
                 let facts = [comparison, it.and_then(|it| it.basis).map(|it| it.to_string()), by].into_iter().flatten();
+                let leads_on =
+                    |digest| claim.leads.iter().filter(move |it| it.records.iter().any(|it| it.digest == digest));
+                let flags: Vec<_> = it
+                    .into_iter()
+                    .flat_map(|it| it.leads(leads_on))
+                    .map(|code| format!("⚑ {}", code.headline()))
+                    .collect();
+
                 let judgment = it.and_then(|it| it.judgment).map_or(plain(""), |judgment| state(judgment.into()));
                 vec![
                     plain(row.id.as_ref().unwrap_or(&row.metric)),
                     number(row.reported.as_ref(), "none"),
                     number(it.and_then(|it| it.value.as_ref()), "not measured"),
                     judgment,
-                    plain(text::join(facts, " · ")),
+                    plain(text::join(flags.into_iter().chain(facts), " · ")),
                 ]
             },
         );

@@ -23,6 +23,8 @@ pub struct Comparison {
     pub within: Option<bool>,
     /// Why those two are absent.
     pub not_recomputed: Option<&'static str>,
+    /// The target is not the reported value that this stands beside.
+    pub target_moved: bool,
     /// The difference in tolerances. Only for drawing.
     #[serde(skip)]
     pub deviation: Option<f64>,
@@ -43,6 +45,7 @@ impl Comparison {
             within: numbers.map(|(difference, tolerance)| difference.abs() <= *tolerance),
             deviation: numbers.and_then(ratio),
             not_recomputed: result.err(),
+            target_moved: false,
         }
     }
 
@@ -56,11 +59,16 @@ impl Comparison {
 
     /// `off by 0.00000001, within ±0.01`, or why that cannot be said.
     pub fn outcome(&self) -> String {
-        match (self.difference.as_deref(), self.within) {
+        let outcome = match (self.difference.as_deref(), self.within) {
             (Some("0"), Some(true)) => format!("equal, within {}", self.rule()),
             (Some(difference), Some(true)) => format!("off by {difference}, within {}", self.rule()),
             (Some(difference), _) => format!("off by {difference}, outside {}", self.rule()),
             _ => format!("not recomputed against {}: {}", self.rule(), self.not_recomputed.unwrap_or_default()),
+        };
+        if self.target_moved {
+            format!("held against {}, not the reported value: {outcome}", self.target)
+        } else {
+            outcome
         }
     }
 }

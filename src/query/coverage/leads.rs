@@ -7,8 +7,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::evidence::{Assessed, Index, Value, source_blobs};
 use super::{Cell, Lead, LeadCode, Row};
-use crate::cap::{Basis, Conclusion, Digest, Predicate, Primitive, Role, Status, decimal, text};
-use crate::model::{Quantity, Record, distinct};
+use crate::cap::{Basis, Conclusion, Digest, Predicate, Primitive, Role, Status, text};
+use crate::model::{Record, distinct};
 use crate::query::{Mention, compare};
 use crate::verify::INDEPENDENCE;
 
@@ -195,10 +195,6 @@ impl Leads {
         reported: &[Rc<Value<'a>>],
         index: &Index<'a>,
     ) {
-        let same = |a: &Quantity, b: &Quantity| {
-            decimal::same_value(&a.decimal, &b.decimal)
-                && a.unit.as_ref().zip(b.unit.as_ref()).is_none_or(|(a, b)| a == b)
-        };
         let owned: HashMap<_, _> =
             reported.iter().rev().filter_map(|value| Some((value.id.as_ref()?, value))).collect();
         for criterion in &it.criteria {
@@ -212,7 +208,7 @@ impl Leads {
                 (None, [only]) if it.criteria.len() == 1 => Some(only),
                 (None, _) => None,
             };
-            if let Some(declared) = declared.filter(|declared| !same(&declared.quantity, &criterion.target)) {
+            if let Some(declared) = declared.filter(|declared| !declared.quantity.equals(&criterion.target)) {
                 let what = id.unwrap_or(&declared.metric);
                 let message = format!(
                     "the policy compares {what} with {}, but the source reports {}",

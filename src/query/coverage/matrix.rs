@@ -25,6 +25,9 @@ pub(super) fn rows<'a>(
         matrix.add_assessment(column, assessment, index);
     }
     for row in &mut matrix.rows {
+        for comparison in row.values.iter_mut().filter_map(|cell| cell.comparison.as_mut()) {
+            comparison.target_moved = row.reported.as_ref().is_some_and(|it| !it.equals(&comparison.target));
+        }
         add_unassessed(row, claim, index);
     }
     matrix.rows

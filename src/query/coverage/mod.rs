@@ -20,7 +20,7 @@ pub use sources::search_sources;
 
 use super::selection::Input;
 use super::{Mention, plan, walk};
-use crate::cap::{Basis, Conclusion, Predicate, Role, Status, text, words};
+use crate::cap::{Basis, Conclusion, Digest, Predicate, Role, Status, text, words};
 use crate::model::{Integrity, Quantity, Record, Set};
 use crate::verify::{Commitment, INDEPENDENCE, Opening};
 use evidence::{Assessed, Index};
@@ -223,6 +223,15 @@ pub struct Cell {
     pub judgment: Option<Conclusion>,
     /// The record that says so.
     pub judged_in: Option<Mention>,
+}
+
+impl Cell {
+    /// The kinds of lead on this value, given the leads that each record helps to cause.
+    pub fn leads<'a, L: Iterator<Item = &'a Lead>>(&self, leads_on: impl Fn(Digest) -> L) -> Vec<LeadCode> {
+        let records = self.observation.iter().chain(&self.judged_in);
+        let moved = self.comparison.as_ref().filter(|it| it.target_moved).map(|_| LeadCode::TargetMoved);
+        crate::model::distinct(records.flat_map(|it| leads_on(it.digest)).map(|lead| lead.code).chain(moved))
+    }
 }
 
 /// A collection whose rows belong to no one claim.

@@ -66,7 +66,7 @@ impl Export {
                 remark = format!(" Its status is {}.", receipt.verification_status);
             }
             Self::Report => {
-                let format = report::Format::of(output.path()).context("end the name in .html or .md")?;
+                let format = report::Format::of(output.path()).context("end the name in .html or .md; for a signed review, run `caplens report BUNDLE -o review.cap --key KEY`")?;
                 let others = world.lenses.iter().filter(|other| !Arc::ptr_eq(other, lens) && other.error.is_none());
                 let reports: Vec<_> = [lens].into_iter().chain(others).map(|lens| lens.report.clone()).collect();
                 output.write(|file| report::write(file, format, &reports, Some(marks)))?;

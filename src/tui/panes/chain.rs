@@ -6,10 +6,11 @@ use ratatui::text::Line;
 
 use super::{Scene, name};
 use crate::audit::Opinion;
-use crate::cap::{Digest, Role, text};
+use crate::cap::{Basis, Digest, Role, text};
 use crate::model::{Integrity, Record, distinct};
 use crate::query::chain::{Direction, Facts, caption};
 use crate::query::coverage::State;
+use crate::query::summary::Tone;
 use crate::tui::keys::Action;
 use crate::tui::look::{self, Spans, dim, link, plain, styled, toned};
 use crate::tui::sheet::{Builder, fit};
@@ -69,9 +70,7 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, start: Digest, direction: Direc
                 let position = sought.and_then(|key| step.records.iter().position(|&it| it == key));
                 builder.branch(records[0].digest(), false, position.is_some(), |builder| {
                     builder.each(&records, position, |builder, &member| {
-                        let left = fit::column([dim(&through)], width + KIND_COLUMN - 1)
-                            .into_iter()
-                            .chain([plain(name(member))]);
+                        let left = fit::column([dim(&through)], width).into_iter().chain([plain(name(member))]);
                         builder
                             .line(left, remarks(scene, lens, &covered, &[member]))
                             .about(Place::Record(member.digest()));
@@ -119,7 +118,8 @@ fn remarks(scene: &Scene<'_>, lens: &Lens, covered: &Covered, records: &[Record<
     };
     let mut remarks: Spans =
         distinct(records.iter().flat_map(caused_by)).into_iter().map(|code| look::lead(code.headline())).collect();
-    let marks = &scene.shared.marks;
+    // Beside a lead, what is as it should be would only crowd out the step's name.
+    let (marks, flagged) = (&scene.shared.marks, !remarks.is_empty());
     if let [only] = records {
         remarks.extend(scene.badges(lens, *only));
         remarks.extend(
@@ -137,11 +137,12 @@ fn remarks(scene: &Scene<'_>, lens: &Lens, covered: &Covered, records: &[Record<
     remarks.extend(
         first.status().map(|it| if it == crate::cap::Status::Succeeded { dim(it) } else { styled(it, look::WARN) }),
     );
-    remarks.extend(first.basis().map(dim));
+    remarks.extend(first.basis().filter(|&basis| !flagged || basis != Basis::Observed).map(dim));
     remarks.extend(
         Some(records)
             .filter(|all| all.len() <= LOOKED_INTO)
             .and_then(Facts::bytes_of_all)
+            .filter(|(tone, _)| !flagged || *tone != Tone::Verified)
             .map(|(tone, words)| toned(tone, words)),
     );
     remarks.extend((first.member() > 0 && first.is(Role::Assessment)).then(|| dim(first.artifact().source.name())));

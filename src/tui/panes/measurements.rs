@@ -47,9 +47,8 @@ fn reported(row: &Row) -> Entry {
 }
 
 fn leads(covered: &Covered, cell: &Cell) -> Spans {
-    let records = cell.observation.iter().chain(&cell.judged_in);
-    let codes = records.flat_map(|it| covered.leads_on(it.digest)).map(|(.., lead)| lead.code);
-    crate::model::distinct(codes).into_iter().map(|code| look::lead(code.headline())).collect()
+    let codes = cell.leads(|record| covered.leads_on(record).map(|(.., lead)| lead));
+    codes.into_iter().map(|code| look::lead(code.headline())).collect()
 }
 
 fn value(scene: &Scene<'_>, covered: &Covered, cell: &Cell) -> Entry {

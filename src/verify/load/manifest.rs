@@ -109,7 +109,7 @@ impl Reader {
         let node = place.object.get(key);
         let value = node.and_then(read);
         if value.is_none() {
-            let message = format!("{key} is {}", if node.is_some() { "malformed" } else { "absent" });
+            let message = if node.is_some() { format!("{key} is not {form}") } else { format!("{key} is absent") };
             let finding = Finding::new(Code::ManifestField, message).in_manifest(place.pointer(key));
             self.findings.push(finding.comparing(form, node.map_or("nothing", Node::raw)));
         }
@@ -169,7 +169,9 @@ impl Reader {
         let version = self.version(top, spec_version.as_deref());
         let artifact = self.child(top, "artifact", "/artifact");
         let created_at = artifact.and_then(|artifact| {
-            self.field(artifact, "createdAt", "an RFC 3339 time", |node| node.as_str().filter(|it| is_rfc3339(it)))
+            self.field(artifact, "createdAt", "an RFC 3339 time, such as 2026-01-05T09:00:00Z", |node| {
+                node.as_str().filter(|it| is_rfc3339(it))
+            })
         });
         let creator = artifact.and_then(|artifact| self.child(artifact, "createdBy", "/artifact/createdBy"));
         let profiles = self.field(top, "profiles", "an array of URIs", |node| {

@@ -167,8 +167,10 @@ impl<'a> Checker<'a, '_> {
         let mut wrong = measurements.iter().filter(|row| !is_decimal(row));
         if let Some(first) = wrong.next() {
             let more = Some(wrong.count()).filter(|&more| more > 0).map(|more| format!(", here and in {more} more"));
-            let message =
-                format!("value.decimal is not a string that holds a decimal number{}", more.unwrap_or_default());
+            let message = format!(
+                "value.decimal is not a string that holds a decimal number, such as \"0.91\"{}",
+                more.unwrap_or_default()
+            );
             let finding =
                 Finding::new(Code::MeasurementDecimal, message).at(self.root.pointer_to(first.value.offset()));
             (self.report)(finding.comparing(r#"such as {"decimal":"82.1"}"#, first.value.raw()));
