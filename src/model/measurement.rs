@@ -8,7 +8,7 @@ use crate::cap::json::Node;
 use crate::cap::{decimal, names};
 
 /// A decimal as it is written, with its unit if one is stated.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Quantity {
     /// The digits. They are never turned into a float.
     pub decimal: String,

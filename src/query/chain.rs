@@ -273,12 +273,13 @@ impl Facts {
 
 fn bytes(record: Record<'_>) -> Option<(Tone, String)> {
     let blobs = record.blobs();
-    let what = if record.is(Role::Observation) { "raw bytes" } else { "bytes" };
+    // "Source verified" could be read as the value being confirmed.
+    let (what, good) = if record.is(Role::Observation) { ("source", "intact") } else { ("bytes", "verified") };
     if let Some(blob) = blobs.iter().find(|blob| blob.verified().is_none()) {
         return Some(((&blob.state).into(), format!("{what} {}", blob.state_word())));
     }
     match record.content_digest().filter(|&digest| record.set().blob(digest).is_none()) {
         Some(_) => Some((Tone::Unknown, "digest only, no bytes to be had".into())),
-        None => (!blobs.is_empty()).then(|| (Tone::Verified, format!("{what} verified"))),
+        None => (!blobs.is_empty()).then(|| (Tone::Verified, format!("{what} {good}"))),
     }
 }

@@ -208,8 +208,9 @@ fn diff(nodes: Sides<Option<Node<'_>>>, pointer: &str, in_commitment: bool, chan
         return;
     }
     let present = || nodes.here.into_iter().chain(nodes.there);
+    let is_part = |node: Node<'_>| node.as_digest().is_some() || node.is(policy::ALGORITHM) || node.raw() == "null";
     let is_commitment = in_commitment
-        || policy::is_commitment_pointer(pointer)
+        || policy::is_commitment_pointer(pointer) && present().all(is_part)
         || !pointer.is_empty() && present().any(|node| node.members().any(|(_, value)| value.is(policy::ALGORITHM)));
     let mut children: BTreeMap<(usize, String), Sides<Option<Node<'_>>>> = BTreeMap::new();
     if nodes.here.zip(nodes.there).is_none_or(|(a, b)| a.kind() == b.kind()) {

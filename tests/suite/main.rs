@@ -14,6 +14,7 @@ mod export;
 mod identity;
 mod import;
 mod json;
+mod leads;
 mod lineage;
 mod outside;
 mod queries;

@@ -17,7 +17,7 @@ pub(super) struct Value<'a> {
     pub id: Option<String>,
     pub metric: String,
     pub quantity: Quantity,
-    /// It is the source's figure: declared, and not the output of a run.
+    /// It is the source's figure: declared, and not a run's output that is being assessed.
     pub reported: bool,
 }
 
@@ -71,8 +71,13 @@ impl<'a> Index<'a> {
 
     fn add_values(&mut self, observation: Record<'a>) {
         let Some(document) = observation.json() else { return };
-        let reported = observation.basis() == Some(Basis::Declared)
-            && observation.subjects_of_role(Predicate::Generated, Role::Execution).is_empty();
+        let is_result = || {
+            !observation.subjects_of_role(Predicate::Generated, Role::Execution).is_empty()
+                && [Role::Assessment, Role::MeasurementAssessment]
+                    .iter()
+                    .any(|&role| !observation.subjects_of_role(Predicate::BasedOn, role).is_empty())
+        };
+        let reported = observation.basis() == Some(Basis::Declared) && !is_result();
         let value = |it: Measurement<'_>| {
             let (metric, quantity) = (it.metric.display().into(), it.quantity());
             Rc::new(Value { observation, id: it.id.map(Into::into), metric, quantity, reported })
@@ -132,7 +137,8 @@ impl<'a> Index<'a> {
         for observation in observations {
             let is_shared = || {
                 observation.objects(Predicate::EvidenceFor).iter().filter(|it| it.is(Role::Claim)).count() > 1
-                    && observation.read(|root| root.get("measurements").map(drop)).is_some()
+                    && (self.values_in(observation).len() > 1
+                        || observation.read(|root| root.get("measurements").map(drop)).is_some())
             };
             if !*self.shared.borrow_mut().entry(observation).or_insert_with(is_shared) {
                 owned.extend_from_slice(self.values_in(observation));

@@ -140,7 +140,11 @@ impl Leads {
         let measured: HashSet<_> = it.values.iter().filter_map(|value| value.id.as_ref()).chain(lone).collect();
         // Without an ID a value can only be the answer where there is one question.
         let answered = |value: &Value<'_>| {
-            value.id.as_ref().map_or(reported.len() == 1 && !it.values.is_empty(), |id| measured.contains(id))
+            let may_answer = |found: &Rc<Value<'_>>| found.id.is_none() || found.metric == value.metric;
+            value
+                .id
+                .as_ref()
+                .map_or_else(|| reported.len() == 1 && it.values.iter().any(may_answer), |id| measured.contains(id))
         };
         let unmeasured: Vec<_> = reported
             .iter()
@@ -286,7 +290,9 @@ impl Leads {
         if assessed.is_empty() {
             return;
         }
-        let with_run = assessed.iter().filter(|it| it.executions.iter().any(|run| run.is_local()));
+        // A run that does not say what it follows is taken to follow what its assessment binds.
+        let is_silent = |run: &Record<'_>| run.is_local() && run.objects(Predicate::Follows).is_empty();
+        let with_run = assessed.iter().filter(|it| it.executions.iter().any(is_silent));
         let mut settled: HashSet<_> = with_run.flat_map(|it| &it.procedures).map(|procedure| procedure.id()).collect();
         for procedure in claim.subjects_of_role(Predicate::PlannedFor, Role::Procedure) {
             if !index.followed.contains(&procedure.id()) && settled.insert(procedure.id()) {

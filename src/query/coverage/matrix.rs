@@ -10,6 +10,8 @@ use crate::model::Record;
 
 /// IDs should be unique. Where a producer reuses one everywhere, this keeps the join linear.
 const MAX_UNASSESSED: usize = 100;
+/// One measurement is held against this many criteria of a policy.
+const MOST_CRITERIA: usize = 100;
 
 pub(super) fn rows<'a>(
     claim: Record<'a>,
@@ -76,8 +78,18 @@ impl Matrix {
     }
 
     fn add_assessment<'a>(&mut self, column: usize, assessed: &Assessed<'a>, index: &Index<'a>) {
-        let criteria: HashMap<_, _> =
-            assessed.criteria.iter().rev().filter_map(|it| Some((it.measurement.as_ref()?, it))).collect();
+        let mut by_id: HashMap<&String, Vec<Option<&Criterion>>> = HashMap::new();
+        for criterion in &assessed.criteria {
+            if let Some(id) = &criterion.measurement {
+                by_id.entry(id).or_default().push(Some(criterion));
+            }
+        }
+        let lone = assessed.lone_criterion();
+        // A value gets a cell for each criterion that applies to it, and one if none does.
+        let only_lone = [lone];
+        let criteria = |id: Option<&String>| {
+            id.and_then(|id| by_id.get(id)).map_or(&only_lone[..], Vec::as_slice).iter().copied().take(MOST_CRITERIA)
+        };
         let cell = |value: Option<&Value<'a>>, criterion: Option<&Criterion>, judged_in: Option<Record<'a>>| Cell {
             assessment: Some(column),
             comparison: criterion.map(|criterion| Comparison::new(criterion, value.map(|value| &value.quantity))),
@@ -97,21 +109,26 @@ impl Matrix {
             if judged.is_empty() {
                 judged = values.get(id).cloned().unwrap_or_default();
             }
-            let criterion = criteria.get(id).copied().or(assessed.lone_criterion().filter(|_| !judged.is_empty()));
+            if judged.is_empty() && lone.is_some_and(|it| it.measurement.as_ref() == Some(id)) {
+                judged.extend(&assessed.values);
+            }
             if judged.is_empty() {
+                let criterion = by_id.get(id).and_then(|all| all[0]);
                 self.add_cell(Some(id), None, &cell(None, criterion, Some(judgment.record)));
             }
             for value in judged {
                 placed.insert(Rc::as_ptr(value));
-                self.add_cell(Some(id), Some(value), &cell(Some(value), criterion, Some(judgment.record)));
+                for criterion in criteria(Some(id)) {
+                    self.add_cell(Some(id), Some(value), &cell(Some(value), criterion, Some(judgment.record)));
+                }
             }
             answered.insert(id);
         }
         for value in assessed.values.iter().filter(|value| !placed.contains(&Rc::as_ptr(value))) {
-            let lone = assessed.lone_criterion();
-            let criterion = lone.or_else(|| criteria.get(value.id.as_ref()?).copied());
             let id = value.id.as_ref().or_else(|| lone?.measurement.as_ref());
-            self.add_cell(id, Some(value), &cell(Some(value), criterion, lone.map(|_| assessed.record)));
+            for criterion in criteria(id) {
+                self.add_cell(id, Some(value), &cell(Some(value), criterion, lone.map(|_| assessed.record)));
+            }
             answered.extend(id);
         }
         // A tolerance is worth showing even where nothing was measured.

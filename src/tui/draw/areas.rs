@@ -7,6 +7,8 @@ use crate::tui::view::{Page, Pane, Side};
 
 /// From this width a list and its detail stand side by side.
 const WIDE: u16 = 120;
+/// A chain's rows hold lanes and remarks as well as names.
+const WIDE_FOR_CHAIN: u16 = 156;
 /// The columns between a side of the graph and its centre.
 pub const CONNECTOR: u16 = 3;
 
@@ -74,7 +76,8 @@ impl Areas {
     fn lay_out_halves(&mut self, app: &App, mut body: Rect) {
         let (view, list) = (&app.view, app.sheet(Side::List));
         // Tables and timelines need the whole width.
-        let stacked = body.width < WIDE || matches!(view.page, Page::Pane(Pane::Coverage) | Page::Viewer(_));
+        let needed = if matches!(view.page, Page::Chain(..)) { WIDE_FOR_CHAIN } else { WIDE };
+        let stacked = body.width < needed || matches!(view.page, Page::Pane(Pane::Coverage) | Page::Viewer(_));
         let no_details = list.is_some_and(|sheet| {
             sheet.rows.len() <= 2 && sheet.rows.iter().all(|row| row.about.is_none() && row.fold.is_none())
         });
@@ -98,7 +101,7 @@ impl Areas {
             take_top(&mut body, height)
         } else {
             let width =
-                share(body.width, if matches!(view.page, Page::Chain(..) | Page::Compare(_)) { 58 } else { 42 });
+                share(body.width, if matches!(view.page, Page::Chain(..) | Page::Compare(_)) { 62 } else { 42 });
             take_left(&mut body, width)
         };
         self.place(Side::List, first);

@@ -139,7 +139,15 @@ impl Resolver<'_> {
         let (id, stated) = (reference.id.of(chunk), reference.digest.of(chunk));
         let digest = Digest::parse(stated);
         if reference.external {
-            return graph.by_digest(digest?);
+            let target = graph.by_digest(digest?)?;
+            // The same bytes are here too, so what they are called is known.
+            if graph.slot(target).usable && graph.id_bytes(target) != id {
+                let finding =
+                    Finding::new(Code::ReferenceMismatch, "the reference's digest is that of a record with another ID");
+                self.faults.push((reference.offset, finding.comparing(reference.id.text(chunk), graph.id(target))));
+                return None;
+            }
+            return Some(target);
         }
         let exact = by_id.filter(|&index| stated.is_empty() || Some(graph.slot(index).digest) == digest);
         // The digest still finds a record whose ID is unknown, or is shared with another.
