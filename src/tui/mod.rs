@@ -1,8 +1,8 @@
 //! The explorer.
 //!
-//! A key becomes an action, an action updates the [`app`], and [`draw`] only reads. All that is
-//! shown is a [`sheet`] of rows, which [`panes`] build on other threads from an immutable
-//! [`world`], so that no key waits for I/O or for the graph.
+//! A key becomes an action, an action updates the `app`, and `draw` only reads. All that is
+//! shown is a `sheet` of rows, which `panes` build on other threads from an immutable
+//! `world`, so that no key waits for I/O or for the graph.
 
 mod app;
 mod cards;

@@ -19,6 +19,9 @@ const SMALL: usize = 12;
 /// A filter goes through this many records, then shows its first finds or gives way to a newer one.
 const AT_A_TIME: usize = 16_384;
 
+/// A group, and those of its records that are to be listed.
+type Part<'a> = (&'a Group, Cow<'a, [RecordKey]>);
+
 pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
     let from_roots = scene.request.variant % 2 == 1 && !scene.is_narrowed();
     if from_roots {
@@ -35,15 +38,15 @@ pub fn list(scene: &Scene<'_>, lens: &Arc<Lens>, builder: &mut Builder<'_>) {
 }
 
 /// The records of each group that the filter lets through; `None` once they are no longer wanted.
-fn matching<'a>(scene: &Scene<'_>, lens: &'a Arc<Lens>) -> Option<Vec<(&'a Group, Cow<'a, [RecordKey]>)>> {
+fn matching<'a>(scene: &Scene<'_>, lens: &'a Arc<Lens>) -> Option<Vec<Part<'a>>> {
     if !scene.is_narrowed() {
         return Some(lens.outline().iter().map(|group| (group, Cow::from(&group.keys))).collect());
     }
-    let (mut matching, mut shown) = (Vec::<(_, Cow<'_, [_]>)>::new(), false);
+    let (mut matching, mut shown) = (Vec::<Part<'a>>::new(), false);
     for (index, group) in lens.outline().iter().enumerate() {
         matching.push((group, Cow::default()));
-        for part in group.keys.chunks(AT_A_TIME) {
-            if part.len() == AT_A_TIME && !shown && matching.iter().any(|(_, keys)| !keys.is_empty()) {
+        for keys in group.keys.chunks(AT_A_TIME) {
+            if keys.len() == AT_A_TIME && !shown && matching.iter().any(|(_, keys)| !keys.is_empty()) {
                 let mut first = scene.builder();
                 by_role(scene, lens, &matching, &mut first);
                 first.sheet.aside = vec![dim("searching…")];
@@ -51,7 +54,7 @@ fn matching<'a>(scene: &Scene<'_>, lens: &'a Arc<Lens>) -> Option<Vec<(&'a Group
                 shown = true;
             }
             scene.meter.check().ok()?;
-            matching[index].1.to_mut().extend(narrow(scene, lens, part));
+            matching[index].1.to_mut().extend(narrow(scene, lens, keys));
         }
     }
     Some(matching)
@@ -71,8 +74,8 @@ fn narrow(scene: &Scene<'_>, lens: &Arc<Lens>, keys: &[RecordKey]) -> Vec<Record
     keys
 }
 
-fn by_role(scene: &Scene<'_>, lens: &Lens, groups: &[(&Group, Cow<'_, [RecordKey]>)], builder: &mut Builder<'_>) {
-    let total = |groups: &[(&Group, Cow<'_, [RecordKey]>)]| groups.iter().map(|(_, keys)| keys.len()).sum::<usize>();
+fn by_role(scene: &Scene<'_>, lens: &Lens, groups: &[Part<'_>], builder: &mut Builder<'_>) {
+    let total = |groups: &[Part<'_>]| groups.iter().map(|(_, keys)| keys.len()).sum::<usize>();
     builder.title(text::count(total(groups), if scene.is_narrowed() { "matching record" } else { "record" }));
     builder.sheet.filterable = true;
     let sought = builder.seek().and_then(Place::record).and_then(|digest| lens.record(digest));
