@@ -14,6 +14,7 @@ mod source;
 mod store;
 mod stored;
 mod tar;
+mod tee;
 mod write;
 
 use std::io::{self, BufRead};
@@ -24,6 +25,7 @@ pub use path::check_path;
 pub use source::{Meter, Source};
 pub use store::Store;
 pub use stored::{Locator, Recorder, Stored, StoredReader};
+pub(crate) use tee::record_while;
 pub use write::{ArchiveWriter, Content};
 
 use crate::cap::Digest;

@@ -1,13 +1,13 @@
 //! Reading the manifest and checking its fields. Its record descriptors are streamed.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 use super::batch::unreadable_json;
-use crate::bundle::{File, Recorder, Stored};
+use crate::bundle::{self, File, Stored};
 use crate::cap::json::{self, Document, Kind, Node};
 use crate::cap::layout::{self, Slot};
 use crate::cap::{Availability, Digest, LinkKind, RecordType, Version, names, text};
@@ -37,11 +37,9 @@ pub(super) struct Declared {
 }
 
 pub(super) fn read(file: File<'_>) -> io::Result<Declared> {
-    let mut body = Recording { body: file.body, recorder: Recorder::default() };
     let mut reader = Reader::default();
-    let split = json::split_array(&mut body, "records", |item| reader.record(item))?;
-    io::copy(&mut body, &mut io::sink())?;
-    let bytes = body.recorder.finish(file.locator);
+    let (split, bytes) =
+        bundle::record_while(file, |body| json::split_array(body, "records", |item| reader.record(item)))?;
     let digest = bytes.digest();
     let manifest = split.and_then(|rest| {
         let document = Document::parse(&rest.text)?;
@@ -58,19 +56,6 @@ pub(super) fn read(file: File<'_>) -> io::Result<Declared> {
     });
     let Reader { records, text, findings, .. } = reader;
     Ok(Declared { digest, manifest: manifest.map(Arc::new), records, text, findings })
-}
-
-struct Recording<'a> {
-    body: &'a mut dyn io::BufRead,
-    recorder: Recorder,
-}
-
-impl Read for Recording<'_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = self.body.read(into)?;
-        self.recorder.update(&into[..length]);
-        Ok(length)
-    }
 }
 
 /// An object's place in the manifest. Its pointer is only spelled out for a finding.
