@@ -182,12 +182,16 @@ impl Records {
     }
 }
 
-fn primitive_of(record: &mut Value, place: &str) -> Result<Primitive> {
-    let name = record["type"].as_str().unwrap_or_default();
+/// The primitive that a record's `type` names, as a word or as a URI.
+pub(super) fn stated_primitive(record: &Value) -> Option<Primitive> {
+    let name = record["type"].as_str()?;
     let by_uri = RecordType::parse(name).filter(|it| it.version == Version::V2).map(|it| it.primitive);
-    let primitive = Primitive::parse(&name.to_lowercase())
-        .or(by_uri)
-        .with_context(|| format!("{place}/type: it must be one of {}", Primitive::listed()))?;
+    Primitive::parse(&name.to_lowercase()).or(by_uri)
+}
+
+fn primitive_of(record: &mut Value, place: &str) -> Result<Primitive> {
+    let primitive =
+        stated_primitive(record).with_context(|| format!("{place}/type: it must be one of {}", Primitive::listed()))?;
     anyhow::ensure!(
         record["id"].as_str().is_some_and(crate::cap::is_identifier),
         "{place}/id: it must be a URN or URL, such as urn:my-lab:claim-1"

@@ -9,10 +9,11 @@ use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::assemble::stated_primitive;
 use super::{Assembly, Invalid, NewBlob, SigningKey, external_reference, now};
 use crate::bundle::{self, Output, Stored};
 use crate::cap::json::{Document, Flaw, Kind, canonical, pointer_segment};
-use crate::cap::{Availability, Digest, LinkKind, Primitive, Profile, Version, is_url, policy};
+use crate::cap::{Availability, Digest, LinkKind, Profile, Version, is_url, policy};
 use crate::model::BlobDescriptor;
 use crate::model::binding::Binding;
 use crate::verify::Report;
@@ -161,7 +162,7 @@ fn portable(path: &str) -> String {
 
 /// Refuses a binding that is nearly right. The protocol allows it, but the link would be lost.
 fn check_bindings(record: &Value, ids: &HashSet<&str>) -> Result<()> {
-    let Some(primitive) = record["type"].as_str().and_then(|name| Primitive::parse(&name.to_lowercase())) else {
+    let Some(primitive) = stated_primitive(record) else {
         return Ok(());
     };
     for (field, value) in record.as_object().into_iter().flatten() {

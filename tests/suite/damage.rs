@@ -25,6 +25,17 @@ fn inflated(name: &str) -> Vec<u8> {
     tar
 }
 
+/// Cut short in every third round, and otherwise with one bit flipped.
+fn damaged(original: &[u8], round: usize, random: &mut fastrand::Rng) -> Vec<u8> {
+    let (mut bytes, at) = (original.to_vec(), random.usize(..original.len()));
+    if round.is_multiple_of(3) {
+        bytes.truncate(at)
+    } else {
+        bytes[at] ^= 1 << random.u8(..8)
+    }
+    bytes
+}
+
 #[test]
 fn a_cut_or_a_flipped_bit_is_never_valid_with_other_content() {
     let mut random = fastrand::Rng::with_seed(3);
@@ -32,12 +43,7 @@ fn a_cut_or_a_flipped_bit_is_never_valid_with_other_content() {
     for original in [std::fs::read(corpus("signature/trusted.cap")).unwrap(), inflated("signature/trusted.cap")] {
         let expected = content(&open_bytes(original.clone()).set);
         for round in 0..900 {
-            let (mut bytes, at) = (original.clone(), random.usize(..original.len()));
-            if round % 3 == 0 {
-                bytes.truncate(at)
-            } else {
-                bytes[at] ^= 1 << random.u8(..8)
-            }
+            let bytes = damaged(&original, round, &mut random);
             let report = open_bytes(bytes);
             assert!(report.verdict() != Verdict::Valid || content(&report.set) == expected, "round {round}");
         }
@@ -56,12 +62,7 @@ fn damage_makes_every_claim_unknown_or_changes_none() {
     };
     let expected = states(&open_bytes(original.clone()));
     for round in 0..60 {
-        let (mut bytes, at) = (original.clone(), random.usize(..original.len()));
-        if round % 3 == 0 {
-            bytes.truncate(at)
-        } else {
-            bytes[at] ^= 1 << random.u8(..8)
-        }
+        let bytes = damaged(&original, round, &mut random);
         let found = states(&open_bytes(bytes));
         assert!(found.iter().all(|row| row.1 == State::Unknown || expected.contains(row)), "round {round}");
     }

@@ -329,9 +329,7 @@ impl Page<'_> {
         }
         remarks.extend(records[0].basis().map(plain));
         remarks.extend(Facts::bytes_of_all(records).map(|(tone, words)| toned(tone, words)));
-        let causes = |lead: &&crate::query::coverage::Lead| {
-            lead.records.first().is_some_and(|first| records.iter().any(|it| it.digest() == first.digest))
-        };
+        let causes = |lead: &&crate::query::coverage::Lead| records.iter().any(|it| lead.cause() == Some(it.digest()));
         let codes = crate::model::distinct(claim.leads.iter().filter(causes).map(|lead| lead.code));
         remarks.extend(codes.into_iter().map(|code| lead(code.headline())));
         remarks

@@ -17,6 +17,13 @@ pub struct Lead {
     pub records: Vec<Mention>,
 }
 
+impl Lead {
+    /// The step of the chain that it is shown on.
+    pub fn cause(&self) -> Option<crate::cap::Digest> {
+        self.records.first().map(|record| record.digest)
+    }
+}
+
 macro_rules! leads {
     ($($variant:ident = $code:literal, $headline:literal, $meaning:literal, $advice:literal;)+) => {
         words! {

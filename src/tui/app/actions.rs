@@ -156,9 +156,7 @@ impl App {
     /// From a lead, its claim's chain opens on the step that causes it.
     fn open_chain(&mut self) {
         let cause = self.subject().and_then(|place| match place {
-            Place::Lead(claim, index) => {
-                Some(self.lens()?.coverage().claim(claim)?.leads.get(index)?.records.first()?.digest)
-            }
+            Place::Lead(claim, index) => self.lens()?.coverage().claim(claim)?.leads.get(index)?.cause(),
             _ => None,
         });
         self.on_record(|digest| Place::Chain(digest, Direction::Upstream));

@@ -99,7 +99,7 @@ fn narrowed<'a>(
     };
     let wanted = |step: &Record<'_>| {
         (!scene.request.problems_only || is_problem(step))
-            && scene.admits([&*step.label(), &step.id(), step.role_name()])
+            && scene.request.filter.as_ref().is_none_or(|needle| needle.matches(*step))
     };
     builder.each(&steps.filter(wanted).collect::<Vec<_>>(), None, |builder, &step| {
         let left =
@@ -114,7 +114,7 @@ fn remarks(scene: &Scene<'_>, lens: &Lens, covered: &Covered, records: &[Record<
     let first = records[0];
     let caused_by = |record: &Record<'_>| {
         let digest = record.digest();
-        covered.leads_on(digest).filter(move |(.., lead)| lead.records[0].digest == digest).map(|(.., lead)| lead.code)
+        covered.leads_on(digest).filter(move |(.., lead)| lead.cause() == Some(digest)).map(|(.., lead)| lead.code)
     };
     let mut remarks: Spans =
         distinct(records.iter().flat_map(caused_by)).into_iter().map(|code| look::lead(code.headline())).collect();
